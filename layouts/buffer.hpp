@@ -1,0 +1,64 @@
+#pragma once
+
+#include <sys/mman.h>
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <new>
+
+#include "layouts/geometry.hpp"
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
+namespace gridsolve {
+
+// A zeroed array, aligned to a cache line, on huge pages if it is large. Its pages are untouched, so each
+// lands on the memory node of the thread that first writes it.
+template <class T>
+class Buffer {
+ public:
+  Buffer() = default;
+
+  explicit Buffer(Index count) : size_(count) {
+    if (count == 0) return;
+    // Arrays that are swept together start at different offsets, or they would fight over cache sets.
+    static std::atomic<std::size_t> serial = 0;
+    const std::size_t stagger = (1 + serial++ % 7) * 137 * 64, used = count * sizeof(T);
+    const std::size_t bytes = stagger + used + 64;
+    void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED) throw std::bad_alloc();
+    madvise(pages, bytes, MADV_HUGEPAGE);
+    data_ = {reinterpret_cast<T*>(static_cast<std::byte*>(pages) + stagger), Unmap{pages, bytes}};
+#ifdef __SANITIZE_ADDRESS__
+    ASAN_POISON_MEMORY_REGION(pages, stagger);
+    ASAN_POISON_MEMORY_REGION(data() + count, 64);
+#endif
+  }
+
+  T* data() { return data_.get(); }
+  const T* data() const { return data_.get(); }
+  T& operator[](Index i) { return data()[i]; }
+  const T& operator[](Index i) const { return data()[i]; }
+  Index size() const { return data_ ? size_ : 0; }
+
+ private:
+  struct Unmap {
+    void* pages;
+    std::size_t bytes;
+
+    void operator()(T* /*data*/) const {
+#ifdef __SANITIZE_ADDRESS__
+      ASAN_UNPOISON_MEMORY_REGION(pages, bytes);
+#endif
+      munmap(pages, bytes);
+    }
+  };
+
+  std::unique_ptr<T, Unmap> data_;
+  Index size_ = 0;
+};
+
+}  // namespace gridsolve

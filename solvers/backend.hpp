@@ -1,0 +1,58 @@
+// The verbs that solvers are written over. A back end holds the system and the iterate, in one layout and
+// precision, on one kind of hardware.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "solvers/facts.hpp"
+#include "solvers/loaded_system.hpp"
+#include "solvers/pass.hpp"
+
+namespace gridsolve {
+
+// Everything that a back end is made from, apart from the system.
+struct BackendPlan {
+  Precision precision = Precision::kFloat64;
+  Relaxation relaxation = {};
+  bool multigrid = false;
+  ExecutionSettings execution = {};
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  // Runs a pass of at most execution().fuse sweeps, and returns one total of term() for each of its checks.
+  // Without checks it may return before the work is done.
+  virtual std::vector<double> run(const Pass& pass) = 0;
+  // Returns to the iterate from before the last pass, which was undoable.
+  virtual void undo() = 0;
+
+  // The iterate, as dense row-major rectangles. Several threads may read, or write apart, at once.
+  virtual void read(Rect area, double* values) const = 0;
+  virtual void write(Rect area, const double* values) = 0;
+
+  // Seconds from some fixed moment to the end of all work asked for so far.
+  virtual double clock() = 0;
+
+  virtual Magnitudes magnitudes() const = 0;
+  // The settings in force, with every automatic choice filled in.
+  virtual ExecutionSettings execution() const = 0;
+  // Adds what only this back end knows to /machine and /counters.
+  virtual void describe(Facts& machine, Facts& counters) const = 0;
+};
+
+// The system's interior, unless the plan forces the stored form.
+inline std::optional<Interior> interior_for(const System& system, const BackendPlan& plan) {
+  return plan.execution.stored_coefficients ? std::nullopt : system.interior();
+}
+
+// The system must outlive the back end.
+std::unique_ptr<Backend> make_backend(const System& system, const BackendPlan& plan);
+
+// The host memory that make_backend and a solve will take, in bytes. It allocates nothing.
+double backend_bytes(const Topology& topology, const std::optional<Interior>& interior,
+                     const BackendPlan& plan);
+
+}  // namespace gridsolve

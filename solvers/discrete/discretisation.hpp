@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "solvers/problem.hpp"
+#include "solvers/system.hpp"
+
+namespace gridsolve {
+
+// The finite-volume equations of a problem. Throws InputError, naming the place, for one that has no answer.
+class Discretisation final : public System {
+ public:
+  explicit Discretisation(Problem problem);
+  ~Discretisation() override;
+
+  const Problem& problem() const;
+
+  Topology topology() const override;
+  std::optional<Interior> interior() const override;
+  double assemble(Rect area, const Planes& planes) const override;
+  Index free_points() const override;
+  bool singular() const override;
+};
+
+// What can be told of a problem without sampling it, so that memory is checked before any is taken.
+struct Outline {
+  Topology topology;
+  std::optional<Interior> interior;  // only its presence and rhs_varies count
+  double bytes;                      // what a Discretisation of it holds at most
+};
+
+Outline outline_of(const Problem& problem);
+
+}  // namespace gridsolve

@@ -1,0 +1,134 @@
+// A system assembled into host memory, in one precision and layout.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <numeric>
+#include <optional>
+#include <vector>
+
+#include "layouts/field.hpp"
+#include "solvers/operator.hpp"
+
+namespace gridsolve {
+
+// Sizes of the data, by which norms are made relative and kept from overflow.
+struct Magnitudes {
+  double rhs_norm = 0;  // of b, over the free points
+  // A power of two that brings the data near 1. Terms are multiplied by it before they are squared.
+  double square_scale = 1;
+};
+
+template <class T, Layout L>
+class LoadedSystem {
+ public:
+  using Array = Field<T, L>;
+  // Lets the back end choose which thread first touches each part of a new array.
+  using Touch = std::function<void(Array&)>;
+
+  // `interior` is the system's, or none to force the stored form.
+  LoadedSystem(const System& system, const std::optional<Interior>& interior, L layout, const Touch& touch)
+      : u(layout), topology_(system.topology()), interior_(interior) {
+    touch(u);
+    if (!interior || interior->rhs_varies) touch(rhs.emplace(layout));
+    if (interior) {
+      load_rim(system);
+    } else {
+      for (auto* array : {&east, &north, &leak, &inverse_diagonal}) touch(array->emplace(layout));
+    }
+    load_arrays(system);
+  }
+
+  // How many whole arrays that takes.
+  static int array_count(const std::optional<Interior>& interior) {
+    return interior ? (interior->rhs_varies ? 2 : 1) : 6;
+  }
+
+  // The operator over these arrays, or over the copies that place(data, count) makes of them.
+  template <class Place>
+  Operator<T> view(Place place) const {
+    const auto placed = [&](const std::optional<Array>& array) -> const T* {
+      return array ? place(array->data(), array->layout().size()) : nullptr;
+    };
+    Operator<T> op{topology_,  {}, {}, placed(east), placed(north), placed(leak), placed(inverse_diagonal),
+                   placed(rhs)};
+    if (interior_) {
+      const Coefficients<double>& c = interior_->coefficients;
+      op.interior = {T(c.west), T(c.east), T(c.south),           T(c.north),
+                     T(c.leak), T(c.rhs),  T(c.inverse_diagonal)};
+      op.rim = planes_of(static_cast<const T*>(place(rim_.data(), std::ssize(rim_))),
+                         rim_size(topology_.extent()));
+    }
+    return op;
+  }
+
+  Operator<T> view() const {
+    return view([](const T* data, Index /*count*/) { return data; });
+  }
+
+  Array u;
+  std::optional<Array> east, north, leak, inverse_diagonal, rhs;
+  Magnitudes magnitudes;
+
+ private:
+  static constexpr Index kPlanes = 7;
+
+  template <class V>
+  static Coefficients<V*> planes_of(V* first, Index n) {
+    return {first, first + n, first + 2 * n, first + 3 * n, first + 4 * n, first + 5 * n, first + 6 * n};
+  }
+
+  void load_rim(const System& system) {
+    const auto [nx, ny] = topology_.extent();
+    const Index size = rim_size({nx, ny});
+    std::vector<double> rim(kPlanes * size);
+    Index first = 0;
+    for (const Rect side : {Rect{0, 0, nx, 1}, {0, ny - 1, nx, ny}, {0, 0, 1, ny}, {nx - 1, 0, nx, ny}}) {
+      system.assemble(side, {planes_of(rim.data() + first, size)});
+      first += side.count();
+    }
+    rim_.assign(rim.begin(), rim.end());
+  }
+
+  void load_arrays(const System& system) {
+    const std::vector<Rect> chunks = chunks_of(whole(topology_.extent()));
+    std::vector<double> rhs_squares(chunks.size()), largest_start(chunks.size());
+    parallel_for(std::ssize(chunks), [&](Index i) {
+      const Rect area = chunks[i];
+      static thread_local std::vector<double> scratch;
+      scratch.resize(array_count(interior_) * area.count());
+      Planes planes{.start = scratch.data()};
+      Coefficients<double*>& c = planes.coefficients;
+      const std::pair<std::optional<Array>&, double*&> arrays[] = {{east, c.east},
+                                                                   {north, c.north},
+                                                                   {leak, c.leak},
+                                                                   {inverse_diagonal, c.inverse_diagonal},
+                                                                   {rhs, c.rhs}};
+      double* next = planes.start;
+      for (const auto& [array, plane] : arrays) {
+        if (array) plane = next += area.count();
+      }
+      rhs_squares[i] = system.assemble(area, planes);
+      for (const auto& [array, plane] : arrays) {
+        if (array) array->write(area, plane);
+      }
+      u.write(area, planes.start);
+      double largest = 0;
+#pragma omp simd reduction(max : largest)
+      for (Index p = 0; p < area.count(); ++p) largest = std::max(largest, std::abs(planes.start[p]));
+      largest_start[i] = largest;
+    });
+    magnitudes.rhs_norm = std::sqrt(std::accumulate(rhs_squares.begin(), rhs_squares.end(), 0.0));
+    const double typical = magnitudes.rhs_norm / std::sqrt(topology_.extent().count());
+    const double size = std::max(typical, *std::max_element(largest_start.begin(), largest_start.end()));
+    if (size >= std::numeric_limits<T>::min()) magnitudes.square_scale = std::ldexp(1.0, -std::ilogb(size));
+  }
+
+  Topology topology_;
+  std::optional<Interior> interior_;
+  std::vector<T> rim_;
+};
+
+}  // namespace gridsolve

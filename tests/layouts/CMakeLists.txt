@@ -1,0 +1,1 @@
+gridsolve_test(test_layouts)
