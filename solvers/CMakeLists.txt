@@ -2,4 +2,5 @@
 add_library(gridsolve_core STATIC pass.cpp system.cpp)
 target_link_libraries(gridsolve_core PUBLIC gridsolve_common)
 
+add_subdirectory(cuda)
 add_subdirectory(reference)

@@ -1,0 +1,17 @@
+// What the rest of the program sees of CUDA. It needs no CUDA header, and links with or without the Toolkit.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "solvers/backend.hpp"
+
+namespace gridsolve::cuda {
+
+// Throws MachineError, saying which, without CUDA support, a driver, a device or enough device memory.
+std::unique_ptr<Backend> make_backend(const System& system, const BackendPlan& plan);
+
+// One entry a GPU; none without CUDA support, a driver or a device.
+std::vector<Facts> list_gpus();
+
+}  // namespace gridsolve::cuda
