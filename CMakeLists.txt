@@ -39,6 +39,7 @@ function(gridsolve_library name)
 endfunction()
 
 add_subdirectory(solvers)
+add_subdirectory(io)
 
 if(GRIDSOLVE_TESTS)
   enable_testing()

@@ -1,0 +1,24 @@
+// Small helpers for text that users type and read.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gridsolve {
+
+std::string_view trim(std::string_view text);
+
+// Lowers the ASCII letters.
+std::string lowercase(std::string_view text);
+
+// The start of `text` in single quotes, on one line, for a message.
+std::string excerpt(std::string_view text);
+
+// "did you mean 'x'?" for the valid name nearest to a misspelt one, or else "expected a, b or c".
+std::string suggest(std::string_view typed, const std::vector<std::string_view>& valid);
+
+// "512 MB", "3.2 GB".
+std::string format_bytes(double bytes);
+
+}  // namespace gridsolve
