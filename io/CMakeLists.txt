@@ -1,2 +1,6 @@
-add_subdirectory(text)
-add_subdirectory(hdf5)
+# Each folder is a library.
+file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(part IN LISTS parts)
+  cmake_path(GET part PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,35 @@
+// From what the user typed to everything that a run needs.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "io/config/overrides.hpp"
+#include "io/config/settings.hpp"
+#include "solvers/problem.hpp"
+
+namespace gridsolve {
+
+struct Config {
+  Problem problem;
+  SolverSettings solver;
+  ExecutionSettings execution;
+  OutputSettings output;
+  std::vector<std::filesystem::path> inputs;  // the files that fields come from
+  Node resolved;                              // runs again as it is: absolute inputs, no output names
+};
+
+// A config file's tree, with its paths made absolute.
+Node load_config(const std::filesystem::path& file);
+
+// What `run` solves when it is given no config.
+Node built_in_plate();
+
+// Applies the overrides in order, then checks and reads everything. Throws InputError.
+Config read_config(Node root, const std::vector<Override>& overrides = {});
+
+// The first section in which two resolved configs pose different equations, if any. The names of input files
+// do not count.
+std::optional<std::string> differing_section(const Node& a, const Node& b);
+
+}  // namespace gridsolve
