@@ -4,3 +4,7 @@ target_link_libraries(gridsolve_core PUBLIC gridsolve_common)
 
 add_subdirectory(cuda)
 add_subdirectory(reference)
+add_subdirectory(cpu)
+
+add_library(gridsolve_solvers STATIC backend.cpp omega.cpp relaxation.cpp solve.cpp stopping.cpp)
+target_link_libraries(gridsolve_solvers PUBLIC gridsolve_cpu gridsolve_cuda)

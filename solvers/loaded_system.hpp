@@ -19,6 +19,10 @@ struct Magnitudes {
   double rhs_norm = 0;  // of b, over the free points
   // A power of two that brings the data near 1. Terms are multiplied by it before they are squared.
   double square_scale = 1;
+
+  // These take a total of squared terms. With no right-hand side the residual is absolute.
+  double root_of(double total) const { return std::sqrt(total) / square_scale; }
+  double relative_residual(double total) const { return root_of(total) / (rhs_norm > 0 ? rhs_norm : 1); }
 };
 
 template <class T, Layout L>

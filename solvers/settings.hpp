@@ -12,6 +12,8 @@ enum class Method { kMultigrid, kJacobi, kGaussSeidel, kRedBlack, kSor };
 enum class Precision { kFloat64, kFloat32 };
 enum class Norm { kResidual, kMaxChange, kMeanChange, kL2Change };
 
+constexpr Index element_bytes(Precision precision) { return precision == Precision::kFloat64 ? 8 : 4; }
+
 struct SolverSettings {
   Method method = Method::kMultigrid;
   std::optional<double> omega = {};  // none: the method's default

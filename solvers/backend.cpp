@@ -1,0 +1,23 @@
+#include "solvers/backend.hpp"
+
+#include "layouts/row_major.hpp"
+#include "solvers/cpu/backend.hpp"
+#include "solvers/cuda/backend.hpp"
+
+namespace gridsolve {
+
+std::unique_ptr<Backend> make_backend(const System& system, const BackendPlan& plan) {
+  return plan.execution.backend == BackendKind::kCuda ? cuda::make_backend(system, plan)
+                                                      : cpu::make_backend(system, plan);
+}
+
+double backend_bytes(const Topology& topology, const std::optional<Interior>& interior,
+                     const BackendPlan& plan) {
+  if (plan.execution.backend == BackendKind::kCpu) return cpu::backend_bytes(topology, interior, plan);
+  // The host assembles the system before it is copied to the device.
+  const std::optional<Interior> form = plan.execution.stored_coefficients ? std::nullopt : interior;
+  return static_cast<double>(topology.extent().count()) * element_bytes(plan.precision) *
+         LoadedSystem<float, RowMajor>::array_count(form);
+}
+
+}  // namespace gridsolve

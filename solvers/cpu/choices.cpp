@@ -1,0 +1,91 @@
+#include "solvers/cpu/choices.hpp"
+
+#include <omp.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "solvers/cpu/targets.hpp"
+
+namespace gridsolve::cpu {
+namespace {
+
+constexpr int kMaxFuse = 128;
+
+Index cache_size(int name, Index typical) {
+  const Index size = sysconf(name);
+  return size > 0 ? size : typical;
+}
+
+// Rows long enough for the hardware prefetcher, three of which stay in L1, and blocks small enough to deal
+// out evenly. The shape divides the grid as nearly as it can, as ragged blocks waste memory.
+Extent choose_block(Extent grid, int threads) {
+  const Index widest = caches().l1 / (4 * Index{sizeof(double)});
+  const Index across = std::max(ceil_div(grid.nx, widest), std::min<Index>(grid.nx / 256, threads / 2));
+  const Index width = round_up(ceil_div(grid.nx, across), kLineElements);
+  const Index tallest = std::max<Index>(32, 4096 / width);
+  return {width, std::clamp<Index>(grid.ny / (16 * threads), 1, tallest)};
+}
+
+int choose_fuse(const Topology& topology, const std::optional<Interior>& interior, Order order, int threads) {
+  if (order == Order::kLexicographic) return interior ? 8 : 4;
+  // Each stage redoes one more row and column along the borders between threads.
+  const double side = std::sqrt(static_cast<double>(topology.extent().count()) / threads);
+  const int most = interior ? 32 : 16;
+  const int stages = threads == 1 ? most : std::clamp(static_cast<int>(side / 8), 8, most);
+  const auto stages_per_sweep = std::ssize(plan_pass(topology, order, 0, 1, 0, Norm::kResidual).stages);
+  return std::max(2, static_cast<int>(stages / stages_per_sweep));
+}
+
+}  // namespace
+
+const Caches& caches() {
+  static const Caches sizes{cache_size(_SC_LEVEL1_DCACHE_SIZE, 32 << 10),
+                            cache_size(_SC_LEVEL2_CACHE_SIZE, 1 << 20),
+                            cache_size(_SC_LEVEL3_CACHE_SIZE, 16 << 20)};
+  return sizes;
+}
+
+ExecutionSettings choose_execution(const Topology& topology, const std::optional<Interior>& interior,
+                                   const BackendPlan& plan) {
+  ExecutionSettings chosen = plan.execution;
+  const Order order = plan.relaxation.order;
+  const int threads = chosen.threads.value_or(omp_get_max_threads());
+  chosen.threads = threads;
+  chosen.simd = find_simd_target(chosen.simd).name;
+  chosen.block =
+      Tiling(topology.extent(), chosen.block.value_or(choose_block(topology.extent(), threads))).block;
+  // With periodic y, the first row of a Gauss-Seidel sweep needs the last row of the sweep before.
+  const bool fusible = !plan.multigrid && !(order == Order::kLexicographic && topology.y.periodic);
+  chosen.fuse =
+      fusible ? std::min(chosen.fuse.value_or(choose_fuse(topology, interior, order, threads)), kMaxFuse) : 1;
+  return chosen;
+}
+
+std::vector<Rect> strips_of(Rect area, Index depth, const Topology& topology, Index element_bytes) {
+  static const Index kRowsInL1 = getenv("ROWS") ? atoi(getenv("ROWS")) : 15;
+  const Index widest = std::max(caches().l1 / kRowsInL1 / element_bytes, 4 * depth);
+  const Index count =
+      std::max<Index>(1, ceil_div(grown(area, depth, topology).width() - 2 * depth, widest - 2 * depth));
+  // Cuts fall on cache lines, so that results can bypass the cache.
+  const auto cut = [&](Index i) {
+    return lesser(area.x1, area.x0 + round_up(area.width() * i / count, kLineElements));
+  };
+  std::vector<Rect> strips;
+  for (Index i = 0; i < count; ++i) {
+    const Rect strip{cut(i), area.y0, cut(i + 1), area.y1};
+    if (!strip.empty()) strips.push_back(strip);
+  }
+  return strips;
+}
+
+Index slab_height(const Topology& topology, Index element_bytes, int threads) {
+  static const Index kShare = getenv("SLAB") ? atoi(getenv("SLAB")) : 48;
+  const Index tallest = caches().l1 / kShare / element_bytes;
+  const Index height =
+      std::clamp<Index>(round_up(topology.y.size / (2 * threads), kLineElements), kLineElements, tallest);
+  // With periodic y the last row reads the first from memory, so they lie in different slabs.
+  return topology.y.periodic ? std::min(height, topology.y.size - 1) : height;
+}
+
+}  // namespace gridsolve::cpu

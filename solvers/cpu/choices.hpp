@@ -1,0 +1,35 @@
+// The automatic choices of the CPU back end, made from the cache sizes.
+#pragma once
+
+#include "solvers/backend.hpp"
+
+namespace gridsolve::cpu {
+
+struct Caches {
+  Index l1, l2, l3;  // bytes of data
+};
+
+const Caches& caches();
+
+// The plan's execution settings with nothing left open, and the fuse depth cut to what the order allows.
+ExecutionSettings choose_execution(const Topology& topology, const std::optional<Interior>& interior,
+                                   const BackendPlan& plan);
+
+// The points that `depth` stages read to update `area`. They run past a periodic edge and stop at any other.
+inline Rect grown(Rect area, Index depth, const Topology& topology) {
+  const auto before = [&](Axis axis, Index i) { return axis.periodic ? i - depth : greater(i - depth, 0); };
+  const auto after = [&](Axis axis, Index i) {
+    return axis.periodic ? i + depth : lesser(i + depth, axis.size);
+  };
+  return {before(topology.x, area.x0), before(topology.y, area.y0), after(topology.x, area.x1),
+          after(topology.y, area.y1)};
+}
+
+// The vertical strips that a fused pass cuts a thread's area into, each narrow enough for a band to stay in
+// L1.
+std::vector<Rect> strips_of(Rect area, Index depth, const Topology& topology, Index element_bytes);
+
+// The rows in one slab of Gauss-Seidel.
+Index slab_height(const Topology& topology, Index element_bytes, int threads);
+
+}  // namespace gridsolve::cpu

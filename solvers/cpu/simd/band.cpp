@@ -1,0 +1,287 @@
+// Fused sweeps. The area is cut into overlapping vertical strips. A strip is streamed upwards a band of rows
+// at a time, and each band goes through all stages while it is in L1, every stage one row behind the last.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "solvers/cpu/simd/band.cpp"
+#include <hwy/foreach_target.h>
+
+#include <utility>
+
+#include "solvers/cpu/choices.hpp"
+#include "solvers/cpu/simd/band_kernels-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace gridsolve::cpu::HWY_NAMESPACE {
+namespace {
+
+constexpr int kTallestBand = 8;
+
+// Rows that are reused in turn. The table goes round twice, so that a run of rows never wraps.
+template <class T>
+class Ring {
+ public:
+  void assign(Index size, auto new_row) {
+    size_ = size;
+    rows_.resize(2 * size);
+    for (Index i = 0; i < size; ++i) rows_[i] = rows_[size + i] = new_row();
+  }
+
+  // The table around the slot `back` rows before the newest band.
+  T* const* behind(Index back) const {
+    return &rows_[newest_ > back ? newest_ - back : newest_ - back + size_];
+  }
+
+  void advance(Index rows) { newest_ += newest_ + rows >= size_ ? rows - size_ : rows; }
+
+ private:
+  std::vector<T*> rows_;
+  Index size_ = 0, newest_ = 0;
+};
+
+template <class T>
+class Strip {
+ public:
+  Strip(const Job<T>& job, Rect owned, Worker<T>& worker)
+      : job_(job),
+        topology_(job.op.topology),
+        fields_(job),
+        worker_(worker),
+        owned_(owned),
+        depth_(std::ssize(job.stages)),
+        height_(band_height(job.form)),
+        read_(grown(owned, depth_, topology_)),
+        vectors_(round_up(ceil_div(read_.width(), kLanes<T>), kColumnsAtOnce)),
+        touches_seam_(topology_.x.has_seam() && (read_.x0 < 0 || read_.x1 >= topology_.x.size)) {
+    allocate();
+    describe_columns();
+  }
+
+  void run() {
+    RowBatch incoming(job_.addressing, topology_),
+        outgoing(job_.addressing, {{topology_.x.size}, {topology_.y.size}});
+    locate(incoming, read_.y0);
+    for (Index y = read_.y0; y - depth_ < owned_.y1; y += height_) {
+      load(incoming, lesser(height_, read_.y1 - y));
+      locate(incoming, y + height_);
+      const Index share = ceil_div(incoming.points(), depth_);
+      Index lag = 0, drift = 0;
+      for (const Stage& stage : job_.stages) {
+        incoming.prefetch(fields_.all(), share);
+        ++lag;
+        run_stage(stage, y - lag, lag, drift);
+        if (moves_rows(stage)) ++drift;
+      }
+      store(outgoing, y - depth_, rings_[kU].behind(depth_ + drift));
+      for (int plane = 0; plane < planes(); ++plane) rings_[plane].advance(height_);
+    }
+  }
+
+ private:
+  static bool moves_rows(const Stage& stage) { return stage.updates && stage.colour == Stage::kEveryColour; }
+  int planes() const { return std::max(fields_.count, 2); }
+  Index width() const { return vectors_ * kLanes<T>; }
+  Index place_of(Index x) const { return (x - read_.x0) % vectors_ * kLanes<T> + (x - read_.x0) / vectors_; }
+
+  void allocate() {
+    // Transposing fills whole squares. The stride is odd, which spreads rows over the cache sets.
+    constexpr Index kMargin = 2;
+    const Index stride = ((round_up(vectors_, kLanes<T>) + 2 * kMargin) | 1) * kLanes<T>;
+    const Index rows = height_ + depth_ + 2,
+                drift = std::count_if(job_.stages.begin(), job_.stages.end(), moves_rows);
+    constexpr Index kOtherRows = 4 + 2 * 7;
+    T* next = worker_.room((fields_.count * rows + drift + kOtherRows) * stride) + kMargin * kLanes<T>;
+    const auto new_row = [&] { return std::exchange(next, next + stride); };
+    staging_ = new_row(), counted_ = new_row(), colours_ = new_row();
+    for (int plane = 0; plane < fields_.count; ++plane)
+      rings_[plane].assign(plane == kU ? rows + drift : rows, new_row);
+    if (job_.op.stored()) std::fill_n(*rings_[kNorth].behind(1), width(), 0);
+    if (job_.op.rhs == nullptr) {
+      T* constant = new_row();
+      std::fill_n(constant, width(), job_.op.interior.rhs);
+      rings_[kRhs].assign(rows, [&] { return constant; });
+    }
+    for (const Index y : {Index{0}, topology_.y.size - 1}) {
+      if (job_.op.stored() || !topology_.y.on_rim(y) || y < read_.y0 || y >= read_.y1) continue;
+      const auto copy_of = [&](const T* side) HWY_ATTR {
+        for (Index i = 0; i < width(); ++i) {
+          const Index x = read_.x0 + i;
+          staging_[i] = topology_.x.has(x) ? side[topology_.x.wrap(x)] : 0;
+        }
+        T* row = new_row();
+        transpose_in(row);
+        return row;
+      };
+      const Coefficients<const T*> c = shifted(job_.op.rim, rim_index(topology_, 0, y));
+      rim_rows_[y > 0] = {copy_of(c.west), copy_of(c.east), copy_of(c.south),           copy_of(c.north),
+                          copy_of(c.leak), copy_of(c.rhs),  copy_of(c.inverse_diagonal)};
+    }
+  }
+
+  void describe_columns() {
+    const Axis axis = topology_.x;
+    const bool has_rim = !job_.op.stored();
+    for (Index i = 0, x = read_.x0; i < width(); ++i, ++x) {
+      staging_[i] = owned_.x0 <= x && x < owned_.x1 && !(has_rim && axis.on_rim(x));
+    }
+    transpose_in(counted_);
+    std::fill_n(counted_ - kLanes<T>, kLanes<T>, 0);
+    std::fill_n(counted_ + width(), kLanes<T>, 0);
+    for (Index i = 0, x = read_.x0; i < width(); ++i, ++x) {
+      staging_[i] = Topology{axis, {}}.colour(axis.periodic ? axis.wrap(x) : x, 0);
+    }
+    transpose_in(colours_);
+    if (!has_rim || axis.periodic) return;
+    if (read_.x0 == 0) rim_columns_[rim_count_++] = {0, place_of(0)};
+    if (read_.x1 == axis.size && axis.size > 1)
+      rim_columns_[rim_count_++] = {axis.size - 1, place_of(axis.size - 1)};
+  }
+
+  void transpose_in(T* row) const {
+    for (Index j = 0; j < vectors_; j += kLanes<T>) {
+      transpose<T>([&](int l) { return staging_ + l * vectors_ + j; },
+                   [&](int l) { return row + (j + l) * kLanes<T>; });
+    }
+    repeat_ends(row, vectors_);
+  }
+
+  // Backwards, as the last square of a lane may spill into the next lane.
+  void transpose_out(const T* row) const {
+    for (Index j = round_up(vectors_, kLanes<T>) - kLanes<T>; j >= 0; j -= kLanes<T>) {
+      transpose<T>([&](int l) { return row + (j + l) * kLanes<T>; },
+                   [&](int l) { return staging_ + l * vectors_ + j; });
+    }
+  }
+
+  void locate(RowBatch& batch, Index first) const {
+    batch.clear();
+    for (Index y = first; y < lesser(first + height_, read_.y1); ++y)
+      batch.add(y, read_.x0, read_.x1, read_.x0);
+  }
+
+  HWY_NOINLINE void load(const RowBatch& batch, Index rows) {
+    for (Index r = 0; r < rows; ++r) {
+      for (int plane = 0; plane < fields_.count; ++plane) {
+        gather(batch.row(r), fields_.arrays[plane], staging_, width());
+        transpose_in(rings_[plane].behind(0)[r]);
+      }
+      // Nothing conducts across the strip's left side, which may be the grid's.
+      if (job_.op.stored()) rings_[kEast].behind(0)[r][-kLanes<T>] = 0;
+    }
+  }
+
+  HWY_NOINLINE void store(RowBatch& batch, Index first, T* const* rows) {
+    for (Index y = greater(first, owned_.y0); y < lesser(first + height_, owned_.y1); ++y) {
+      batch.clear();
+      batch.add(y, owned_.x0, owned_.x1, read_.x0);
+      transpose_out(rows[y - first]);
+      scatter(staging_, batch.row(0), job_.out, job_.exceeds_cache);
+    }
+  }
+
+  // The band of one stage starts at row y, `lag` rows behind the newest, and has drifted down `drift` slots.
+  HWY_INLINE void run_stage(const Stage& stage, Index y, Index lag, Index drift) {
+    const Rect needed = stage.updates ? grown(owned_, depth_ - lag, topology_) : owned_;
+    const Index begin = greater(needed.y0 - y, 0), end = lesser(needed.y1 - y, height_);
+    if (begin >= end) return;
+    Band<T> band{{rings_[kU].behind(lag + drift)}, vectors_, counted_, colours_};
+    for (int plane = kRhs; plane < planes(); ++plane) band.planes[plane] = rings_[plane].behind(lag);
+    const auto stage_at = [&](Index row) {
+      return owned_.y0 <= row && row < owned_.y1 ? stage : Stage{stage.updates, stage.colour};
+    };
+
+    // The bulk formula runs over the rim columns too, so their values are worked out first and put back
+    // after.
+    struct Fix {
+      T* place;
+      T value;
+    } fixes[2 * kTallestBand];
+    int fix_count = 0;
+    T* const* out = band.planes[kU] - (moves_rows(stage) ? 1 : 0);
+    for (int side = 0; side < rim_count_; ++side) {
+      const auto [x, place] = rim_columns_[side];
+      for (Index r = begin; r < end; ++r) {
+        const Index row = topology_.y.wrap(y + r);
+        if (stage.colour != Stage::kEveryColour && topology_.colour(x, row) != stage.colour) continue;
+        const T value = apply_on_rim(job_, stage, star_at(band.star(r), place), x, row,
+                                     owned_.contains(x, y + r), worker_);
+        fixes[fix_count++] = {out[r] + place, value};
+      }
+    }
+
+    const Index first = topology_.y.wrap(y);
+    const bool inside = 0 < first && first + height_ < topology_.y.size && end - begin == height_;
+    const bool counts_alike =
+        stage_at(y).check == stage.check && stage_at(y + height_ - 1).check == stage.check;
+    if (inside && counts_alike && stage.updates && !(touches_seam_ && stage.colour != Stage::kEveryColour)) {
+      if (stage.colour > 1) return;  // a seam's colour, far from the seams
+      with_form(job_.form, [&](auto form) HWY_ATTR {
+        relax_whole_band<form()>(job_, stage, band, ((read_.x0 + first + stage.colour) & 1) == 0, worker_);
+      });
+    } else {
+      for (Index r = begin; r < end; ++r) run_row(stage_at(y + r), band, r, topology_.y.wrap(y + r));
+    }
+
+    if (!stage.updates) return;
+    for (int i = 0; i < fix_count; ++i) *fixes[i].place = fixes[i].value;
+    for (Index r = begin; r < end; ++r) repeat_ends(out[r], vectors_);
+  }
+
+  HWY_NOINLINE void run_row(const Stage& stage, const Band<T>& band, Index r, Index y) {
+    if (stage.colour != Stage::kEveryColour && ((stage.colour & 4) != 0) != topology_.y.on_seam(y)) return;
+    const int wanted = (stage.colour & 3) ^ static_cast<int>(y & 1);
+    const bool on_rim = !job_.op.stored() && topology_.y.on_rim(y);
+    const Coefficients<const T*> planes = on_rim ? rim_rows_[y > 0] : band.coefficients(job_.form, r);
+    with_form(on_rim ? Form::kStored : job_.form, [&](auto form) HWY_ATTR {
+      apply_to_row<form()>(job_, stage, band, r, planes, wanted, worker_);
+    });
+  }
+
+  struct RimColumn {
+    Index x, place;
+  };
+
+  const Job<T>& job_;
+  const Topology topology_;
+  const Fields<T> fields_;
+  Worker<T>& worker_;
+  const Rect owned_;
+  const Index depth_, height_;
+  const Rect read_;
+  const Index vectors_;
+  const bool touches_seam_;
+
+  std::array<Ring<T>, kPlanes> rings_;
+  T *staging_, *counted_, *colours_;  // staging_ is one row in the order of the grid
+  Coefficients<const T*> rim_rows_[2] = {};
+  RimColumn rim_columns_[2] = {};
+  int rim_count_ = 0;
+};
+
+template <class T>
+void band(const Job<T>& job, Rect area, Worker<T>& worker) {
+  for (const Rect& strip : strips_of(area, std::ssize(job.stages), job.op.topology, sizeof(T))) {
+    Strip<T>(job, strip, worker).run();
+  }
+  hwy::FlushStream();
+}
+
+auto band_kernels() { return std::tuple{&band<float>, &band<double>}; }
+
+}  // namespace
+}  // namespace gridsolve::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace gridsolve::cpu {
+
+HWY_EXPORT(band_kernels);
+
+template <class T>
+void run_band(const Job<T>& job, Rect area, Worker<T>& worker) {
+  for_precision<T>(GRIDSOLVE_DISPATCH(band_kernels, job.simd_target)())(job, area, worker);
+}
+
+template void run_band(const Job<float>&, Rect, Worker<float>&);
+template void run_band(const Job<double>&, Rect, Worker<double>&);
+
+}  // namespace gridsolve::cpu
+#endif

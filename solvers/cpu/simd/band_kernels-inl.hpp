@@ -1,0 +1,205 @@
+// The arithmetic of fused sweeps, on rows that are stored transposed: lane l of vector j holds column
+// l * vectors + j. East and west are then whole vectors, and all lanes of a vector share a colour.
+// Vectors -1 and `vectors` of a row repeat its two ends, moved over by one lane.
+#if defined(GRIDSOLVE_BAND_KERNELS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef GRIDSOLVE_BAND_KERNELS_INL
+#undef GRIDSOLVE_BAND_KERNELS_INL
+#else
+#define GRIDSOLVE_BAND_KERNELS_INL
+#endif
+
+#include "solvers/cpu/simd/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace gridsolve::cpu::HWY_NAMESPACE {
+
+// Rows worked on together. Three columns of them fill the registers, and their planes fill L1.
+constexpr int band_height(Form form) {
+  if (form == Form::kStored || HWY_TARGET == HWY_SCALAR) return 2;
+  return form == Form::kLaplace && HWY_TARGET <= HWY_AVX3 ? 8 : 4;
+}
+
+inline constexpr Index kColumnsAtOnce = 4;
+
+template <class T>
+struct Band {
+  // planes[p][r] is row r of plane p. Rows -1 and one past the last are there too.
+  std::array<T* const*, kPlanes> planes;
+  Index vectors;
+  const T* counted;  // non-zero in the columns that add to norms
+  const T* colours;  // of each column, in row 0 of the grid
+
+  Coefficients<const T*> coefficients(Form form, Index r) const {
+    if (form != Form::kStored) return {.rhs = planes[kRhs][r]};
+    return {planes[kEast][r] - kLanes<T>,
+            planes[kEast][r],
+            planes[kNorth][r - 1],
+            planes[kNorth][r],
+            planes[kLeak][r],
+            planes[kRhs][r],
+            planes[kInverseDiagonal][r]};
+  }
+
+  Star<const T*> star(Index r) const {
+    T* const* u = planes[kU];
+    return {u[r], u[r] - kLanes<T>, u[r] + kLanes<T>, u[r - 1], u[r + 1]};
+  }
+};
+
+template <class T>
+HWY_INLINE void repeat_ends(T* row, Index vectors) {
+  const Tag<T> d;
+  hn::Store(rotate<T>(hn::Load(d, row + (vectors - 1) * kLanes<T>), -1), d, row - kLanes<T>);
+  hn::Store(rotate<T>(hn::Load(d, row), 1), d, row + vectors * kLanes<T>);
+}
+
+// Jacobi on a whole band. Each new row takes the place of the old row below it, which nothing needs any more;
+// the two top rows stay for the next band.
+template <Form kForm, bool kChecked, Norm kNorm, class T>
+HWY_NOINLINE void relax_band(const Job<T>& job, const Stage& stage, const Band<T>& band, Worker<T>& worker) {
+  constexpr int kRows = band_height(kForm), kUnroll = kForm <= Form::kPoisson ? kColumnsAtOnce : 1;
+  const Tag<T> d;
+  Stencil<Tag<T>, kForm> stencil(job);
+  T* u[kRows + 2];
+  Coefficients<const T*> planes[kRows];
+  Vec<T> west[kRows], centre[kRows], east[kRows];
+  std::copy_n(band.planes[kU] - 1, kRows + 2, u);
+#pragma GCC unroll 8
+  for (int r = 0; r < kRows; ++r) {
+    planes[r] = band.coefficients(kForm, r);
+    west[r] = hn::Load(d, u[r + 1] - kLanes<T>);
+    centre[r] = hn::Load(d, u[r + 1]);
+  }
+  const T* counted = band.counted;
+  for (Index first = 0, end = band.vectors * kLanes<T>; first < end; first += kUnroll * kLanes<T>) {
+#pragma GCC unroll 4
+    for (int column = 0; column < kUnroll; ++column) {
+      const Index i = first + column * kLanes<T>;
+      const Vec<T> below = hn::Load(d, u[0] + i), above = hn::Load(d, u[kRows + 1] + i);
+      Vec<T> terms = hn::Zero(d);
+#pragma GCC unroll 8
+      for (int r = 0; r < kRows; ++r) {
+        east[r] = hn::Load(d, u[r + 1] + i + kLanes<T>);
+        const Star<Vec<T>> star{centre[r], west[r], east[r], r > 0 ? centre[r - 1] : below,
+                                r + 1 < kRows ? centre[r + 1] : above};
+        const auto c = stencil.load(planes[r], i);
+        const Vec<T> next = stencil.relaxed(star, c);
+        hn::Store(next, d, u[r] + i);
+        if constexpr (kChecked) {
+          const Vec<T> term = stencil.terms(kNorm, star, c, next);
+          terms = r == 0 ? term : stencil.join(kNorm, terms, term);
+        }
+      }
+      if constexpr (kChecked) stencil.add(kNorm, terms, hn::Load(d, counted + i) != hn::Zero(d));
+#pragma GCC unroll 8
+      for (int r = 0; r < kRows; ++r) west[r] = centre[r], centre[r] = east[r];
+    }
+  }
+  if constexpr (kChecked) stencil.flush(stage, kNorm, worker);
+}
+
+// One colour on a whole band, in place. The even rows start at vector `first`, which is 0 or -1.
+template <Form kForm, bool kChecked, Norm kNorm, class T>
+HWY_NOINLINE void relax_colour(const Job<T>& job, const Stage& stage, const Band<T>& band, Index first,
+                               Worker<T>& worker) {
+  constexpr int kRows = band_height(kForm);
+  const Tag<T> d;
+  Stencil<Tag<T>, kForm> stencil(job);
+  T* u[kRows + 2];
+  Coefficients<const T*> planes[kRows];
+  Vec<T> west[kRows], east[kRows];  // the resting neighbours in each row
+  std::copy_n(band.planes[kU] - 1, kRows + 2, u);
+#pragma GCC unroll 8
+  for (int r = 0; r < kRows; ++r) {
+    planes[r] = band.coefficients(kForm, r);
+    west[r] = hn::Load(d, u[r + 1] + (first + r % 2 - 1) * kLanes<T>);
+  }
+  const T* counted = band.counted;
+  for (Index even = first * kLanes<T>, end = band.vectors * kLanes<T>; even < end; even += 2 * kLanes<T>) {
+#pragma GCC unroll 8
+    for (int r = 0; r < kRows; ++r) east[r] = hn::Load(d, u[r + 1] + even + (r % 2 + 1) * kLanes<T>);
+    Vec<T> terms[2] = {hn::Zero(d), hn::Zero(d)};
+#pragma GCC unroll 8
+    for (int r = 0; r < kRows; ++r) {
+      const Index i = even + r % 2 * kLanes<T>;
+      const Vec<T>* beside = r % 2 == 0 ? west : east;
+      const Star<Vec<T>> star{hn::Load(d, u[r + 1] + i), west[r], east[r],
+                              r > 0 ? beside[r - 1] : hn::Load(d, u[0] + i),
+                              r + 1 < kRows ? beside[r + 1] : hn::Load(d, u[kRows + 1] + i)};
+      const auto c = stencil.load(planes[r], i);
+      const Vec<T> next = stencil.relaxed(star, c);
+      hn::Store(next, d, u[r + 1] + i);
+      if constexpr (kChecked) {
+        const Vec<T> term = stencil.terms(kNorm, star, c, next);
+        terms[r % 2] = r < 2 ? term : stencil.join(kNorm, terms[r % 2], term);
+      }
+    }
+    if constexpr (kChecked) {
+      stencil.add(kNorm, terms[0], hn::Load(d, counted + even) != hn::Zero(d));
+      stencil.add(kNorm, terms[1], hn::Load(d, counted + even + kLanes<T>) != hn::Zero(d));
+    }
+#pragma GCC unroll 8
+    for (int r = 0; r < kRows; ++r) west[r] = east[r];
+  }
+  if constexpr (kChecked) stencil.flush(stage, kNorm, worker);
+}
+
+// An updating stage on a whole band of ordinary rows.
+template <Form kForm, class T>
+void relax_whole_band(const Job<T>& job, const Stage& stage, const Band<T>& band, bool starts_even,
+                      Worker<T>& worker) {
+  const auto relax = [&](auto checked, auto norm) HWY_ATTR {
+    if (stage.colour == Stage::kEveryColour)
+      return relax_band<kForm, checked(), norm()>(job, stage, band, worker);
+    relax_colour<kForm, checked(), norm()>(job, stage, band, starts_even ? 0 : -1, worker);
+  };
+  if (stage.check == Stage::kUnchecked) return relax(std::false_type{}, Constant<Norm::kMaxChange>{});
+  if (job.norm == Norm::kMaxChange) return relax(std::true_type{}, Constant<Norm::kMaxChange>{});
+  if (job.norm == Norm::kMeanChange) return relax(std::true_type{}, Constant<Norm::kMeanChange>{});
+  relax(std::true_type{}, Constant<Norm::kL2Change>{});
+}
+
+// Any stage on row r. A coloured one takes the columns of colour `wanted`.
+template <Form kForm, class T>
+HWY_NOINLINE void apply_to_row(const Job<T>& job, const Stage stage, const Band<T>& band, Index r,
+                               const Coefficients<const T*> planes, int wanted, Worker<T>& worker) {
+  const Tag<T> d;
+  Stencil<Tag<T>, kForm> stencil(job);
+  const Norm norm = job.norm;
+  const Star<const T*> u = band.star(r);
+  const T *counted = band.counted, *colours = band.colours;
+  const Index end = band.vectors * kLanes<T>;
+  const auto counts = [&](Index i) HWY_ATTR { return hn::Load(d, counted + i) != hn::Zero(d); };
+  if (!stage.updates) {
+    for (Index i = 0; i < end; i += kLanes<T>) {
+      stencil.add(Norm::kResidual,
+                  stencil.terms(Norm::kResidual, load_star(d, u, i), stencil.load(planes, i), hn::Zero(d)),
+                  counts(i));
+    }
+  } else if (stage.colour == Stage::kEveryColour) {
+    T* out = band.planes[kU][r - 1];
+    Vec<T> west = hn::Load(d, u.west), centre = hn::Load(d, u.centre);
+    for (Index i = 0; i < end; i += kLanes<T>) {
+      const Star<Vec<T>> star{centre, west, hn::Load(d, u.east + i), hn::Load(d, u.south + i),
+                              hn::Load(d, u.north + i)};
+      hn::Store(
+          stencil.apply(stage, norm, star, stencil.load(planes, i), hn::FirstN(d, kLanes<T>), counts(i)), d,
+          out + i);
+      west = centre, centre = star.east;
+    }
+  } else {
+    T* out = band.planes[kU][r];
+    for (Index i = 0; i < end; i += kLanes<T>) {
+      const auto chosen = hn::Load(d, colours + i) == hn::Set(d, static_cast<T>(wanted));
+      if (hn::AllFalse(d, chosen)) continue;
+      hn::Store(stencil.apply(stage, norm, load_star(d, u, i), stencil.load(planes, i), chosen, counts(i)), d,
+                out + i);
+    }
+  }
+  stencil.flush(stage, norm, worker);
+}
+
+}  // namespace gridsolve::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,252 @@
+// What the kernels share, once for each SIMD target: moving data among lanes, and applying the stencil to
+// them.
+#if defined(GRIDSOLVE_LANES_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef GRIDSOLVE_LANES_INL
+#undef GRIDSOLVE_LANES_INL
+#else
+#define GRIDSOLVE_LANES_INL
+#endif
+
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <array>
+
+#include "solvers/cpu/kernels.hpp"
+#include "solvers/cpu/row_batch.hpp"
+#include "solvers/cpu/simd/dispatch.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace gridsolve::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+namespace formula {
+#include "solvers/stencil.inc"
+}  // namespace formula
+
+template <class T>
+using Tag = hn::ScalableTag<T>;
+template <class T>
+using Vec = hn::Vec<Tag<T>>;
+template <class T>
+inline constexpr Index kLanes = hn::MaxLanes(Tag<T>{});
+
+// Lane l takes the value of lane l + by, around the vector.
+template <class T>
+HWY_INLINE Vec<T> rotate(Vec<T> v, [[maybe_unused]] int by) {
+  if constexpr (kLanes<T> == 1) {
+    return v;
+  } else {
+    const hn::RebindToSigned<Tag<T>> di;
+    const auto lanes = hn::And(hn::Iota(di, by + kLanes<T>), hn::Set(di, kLanes<T> - 1));
+    return hn::TableLookupLanes(v, hn::IndicesFromVec(Tag<T>{}, lanes));
+  }
+}
+
+// Moves a square of values, turning the vectors at from(i) into lane i of those at to(0), to(1) and so on.
+template <class T, class From, class To>
+HWY_INLINE void transpose(From from, To to) {
+  constexpr int kSide = kLanes<T>;
+  const Tag<T> d;
+  Vec<T> v[kSide];
+#pragma GCC unroll 16
+  for (int i = 0; i < kSide; ++i) v[i] = hn::LoadU(d, from(i));
+#if HWY_TARGET != HWY_SCALAR
+#pragma GCC unroll 4
+  for (int round = 1; round < kSide; round *= 2) {
+    Vec<T> next[kSide];
+#pragma GCC unroll 8
+    for (int i = 0; i < kSide / 2; ++i) {
+      next[i] = hn::ConcatEven(d, v[2 * i + 1], v[2 * i]);
+      next[i + kSide / 2] = hn::ConcatOdd(d, v[2 * i + 1], v[2 * i]);
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < kSide; ++i) v[i] = next[i];
+  }
+#endif
+#pragma GCC unroll 16
+  for (int i = 0; i < kSide; ++i) hn::StoreU(v[i], d, to(i));
+}
+
+template <class T>
+HWY_INLINE Index misalignment(const T* p, Index elements) {
+  return static_cast<Index>(reinterpret_cast<std::uintptr_t>(p) / sizeof(T) % elements);
+}
+
+// With `stream`, whole cache lines bypass the cache.
+template <class T>
+HWY_INLINE void copy(const T* from, Index count, T* to, bool stream) {
+  constexpr Index kLine = 64 / sizeof(T);
+  const Tag<T> d;
+  const auto copy_cached = [&](Index begin, Index end) HWY_ATTR {
+    if (end - begin < kLanes<T>) {
+      for (Index i = begin; i < end; ++i) to[i] = from[i];
+      return;
+    }
+    for (Index i = begin; i < end - kLanes<T>; i += kLanes<T>) hn::StoreU(hn::LoadU(d, from + i), d, to + i);
+    hn::StoreU(hn::LoadU(d, from + end - kLanes<T>), d, to + end - kLanes<T>);
+  };
+  if (!stream) return copy_cached(0, count);
+  const Index begin = lesser(count, (kLine - misalignment(to, kLine)) % kLine);
+  const Index end = begin + (count - begin) / kLine * kLine;
+  copy_cached(0, begin);
+  for (Index i = begin; i < end; i += kLanes<T>) hn::Stream(hn::LoadU(d, from + i), d, to + i);
+  copy_cached(end, count);
+}
+
+// Copies one row of a batch into `count` values, with zeros where the grid has none.
+template <class T>
+HWY_INLINE void gather(std::span<const Segment> row, const T* array, T* to, Index count) {
+  Index filled = 0;
+  for (const Segment& segment : row) {
+    std::fill(to + filled, to + segment.x, T{0});
+    copy(array + segment.offset, segment.count, to + segment.x, false);
+    filled = segment.x + segment.count;
+  }
+  std::fill(to + filled, to + count, T{0});
+}
+
+template <class T>
+HWY_INLINE void scatter(const T* from, std::span<const Segment> row, T* array, bool stream) {
+  for (const Segment& segment : row) copy(from + segment.x, segment.count, array + segment.offset, stream);
+}
+
+// The fields that a job reads, in the order of the names below. Those that its form lacks are left off.
+enum Plane { kU, kRhs, kEast, kNorth, kLeak, kInverseDiagonal, kPlanes };
+
+template <class T>
+struct Fields {
+  explicit Fields(const Job<T>& job)
+      : arrays{job.in, job.op.rhs, job.op.east, job.op.north, job.op.leak, job.op.inverse_diagonal},
+        count(job.op.stored()         ? kPlanes
+              : job.op.rhs != nullptr ? 2
+                                      : 1) {}
+
+  std::span<const T* const> all() const { return {arrays.data(), static_cast<std::size_t>(count)}; }
+
+  std::array<const T*, kPlanes> arrays;
+  int count;
+};
+
+// The stencil on the lanes of D, with a partial total of the norm in each lane.
+template <class D, Form kForm>
+class Stencil {
+ public:
+  using T = hn::TFromD<D>;
+  using V = hn::Vec<D>;
+  using Mask = hn::Mask<D>;
+
+  HWY_INLINE explicit Stencil(const Job<T>& job)
+      : omega_(hn::Set(d, job.omega)), scale_(hn::Set(d, job.square_scale)), total_(hn::Zero(d)) {
+    const Coefficients<T> c =
+        kForm < Form::kUniform ? Coefficients<T>{1, 1, 1, 1, 0, 0, 0.25} : job.op.interior;
+    const V along_x = hn::Set(d, c.east), along_y = hn::Set(d, c.north);
+    interior_ = {along_x,
+                 along_x,
+                 along_y,
+                 along_y,
+                 hn::Set(d, c.leak),
+                 hn::Set(d, job.op.interior.rhs),
+                 hn::Set(d, c.inverse_diagonal)};
+  }
+
+  // A uniform form reads only `rhs`, and only if kRhsVaries.
+  template <bool kRhsVaries = true>
+  HWY_INLINE Coefficients<V> load(const Coefficients<const T*>& c, Index i) const {
+    if constexpr (kForm == Form::kStored) {
+      return {hn::LoadU(d, c.west + i),
+              hn::LoadU(d, c.east + i),
+              hn::LoadU(d, c.south + i),
+              hn::LoadU(d, c.north + i),
+              hn::LoadU(d, c.leak + i),
+              hn::LoadU(d, c.rhs + i),
+              hn::LoadU(d, c.inverse_diagonal + i)};
+    }
+    Coefficients<V> loaded = interior_;
+    if (kRhsVaries && kForm != Form::kLaplace) loaded.rhs = hn::LoadU(d, c.rhs + i);
+    return loaded;
+  }
+
+  // As load(), where a null `rhs` stands for the interior's.
+  HWY_INLINE Coefficients<V> load_any(const Coefficients<const T*>& c, Index i) const {
+    return kForm == Form::kStored || c.rhs != nullptr ? load<true>(c, i) : load<false>(c, i);
+  }
+
+  HWY_INLINE V relaxed(const Star<V>& u, const Coefficients<V>& c) const {
+    return formula::relaxed<kForm>(u, c, omega_);
+  }
+
+  // What the points add to the norm, given their next values.
+  HWY_INLINE V terms(Norm norm, const Star<V>& u, const Coefficients<V>& c, V next) const {
+    V value = norm == Norm::kResidual ? formula::residual(u, c) : next - u.centre;
+    if (kForm == Form::kStored && norm == Norm::kResidual) {
+      value = hn::IfThenZeroElse(c.inverse_diagonal == hn::Zero(d), value);
+    }
+    return sums_squares(norm) ? (value * scale_) * (value * scale_) : hn::Abs(value);
+  }
+
+  static HWY_INLINE V join(Norm norm, V a, V b) { return norm == Norm::kMaxChange ? hn::Max(a, b) : a + b; }
+
+  HWY_INLINE void add(Norm norm, V terms, Mask counted) {
+    total_ = join(norm, total_, hn::IfThenElseZero(counted, terms));
+  }
+
+  // Any stage, on the lanes that are `chosen`. Returns the values of all lanes after it.
+  HWY_INLINE V apply(const Stage& stage, Norm norm, const Star<V>& u, const Coefficients<V>& c, Mask chosen,
+                     Mask counted) {
+    const V next = stage.updates ? hn::IfThenElse(chosen, relaxed(u, c), u.centre) : u.centre;
+    if (stage.check != Stage::kUnchecked) add(norm, terms(norm, u, c, next), counted);
+    return next;
+  }
+
+  // Joins the lanes in a tree and hands their total over, in double precision from there on.
+  HWY_INLINE void flush(const Stage& stage, Norm norm, Worker<T>& worker) {
+    if (stage.check == Stage::kUnchecked) return;
+    worker.tally(
+        norm, stage,
+        hn::GetLane(norm == Norm::kMaxChange ? hn::MaxOfLanes(d, total_) : hn::SumOfLanes(d, total_)));
+    total_ = hn::Zero(d);
+  }
+
+ private:
+  static constexpr D d{};
+  V omega_, scale_, total_;
+  Coefficients<V> interior_;
+};
+
+// One point on the rim of a uniform problem, after a stage that it takes part in.
+template <class T>
+HWY_INLINE T apply_on_rim(const Job<T>& job, const Stage& stage, const Star<T>& u, Index x, Index y,
+                          bool counted, Worker<T>& worker) {
+  const Coefficients<T> c = job.op.on_rim(x, y);
+  const T next = stage.updates ? formula::relaxed<Form::kStored>(u, c, job.omega) : u.centre;
+  if (stage.check != Stage::kUnchecked && counted && c.inverse_diagonal != 0) {
+    const T value = job.norm == Norm::kResidual ? formula::residual(u, c) : next - u.centre;
+    worker.tally(job.norm, stage, term(job.norm, value, job.square_scale));
+  }
+  return next;
+}
+
+template <class T>
+HWY_INLINE Star<T> star_at(const Star<const T*>& u, Index i) {
+  return {u.centre[i], u.west[i], u.east[i], u.south[i], u.north[i]};
+}
+
+template <class D, class T>
+HWY_INLINE Star<hn::Vec<D>> load_star(D d, const Star<const T*>& u, Index i) {
+  return {hn::LoadU(d, u.centre + i), hn::LoadU(d, u.west + i), hn::LoadU(d, u.east + i),
+          hn::LoadU(d, u.south + i), hn::LoadU(d, u.north + i)};
+}
+
+template <class T>
+HWY_INLINE Coefficients<const T*> shifted(const Coefficients<const T*>& c, Index by) {
+  return {c.west + by, c.east + by, c.south + by,           c.north + by,
+          c.leak + by, c.rhs + by,  c.inverse_diagonal + by};
+}
+
+}  // namespace gridsolve::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

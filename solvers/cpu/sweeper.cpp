@@ -1,0 +1,128 @@
+#include "solvers/cpu/sweeper.hpp"
+
+#include <omp.h>
+
+#include "solvers/cpu/choices.hpp"
+#include "solvers/cpu/flush_subnormals.hpp"
+#include "solvers/cpu/partition.hpp"
+
+namespace gridsolve::cpu {
+namespace {
+
+bool only_measures(const Pass& pass) { return pass.stages.size() == 1 && !pass.stages.front().updates; }
+
+}  // namespace
+
+template <class T>
+Sweeper<T>::Sweeper(Job<T> job, Order order, const ExecutionSettings& execution)
+    : job_(job),
+      order_(order),
+      fused_(*execution.fuse > 1),
+      parts_(deal_blocks(job.addressing.tiling, *execution.threads, execution.partition)),
+      workers_(parts_.size()) {}
+
+template <class T>
+bool Sweeper<T>::needs_spare(const Pass& pass) const {
+  if (only_measures(pass)) return false;
+  if (order_ == Order::kLexicographic) return pass.undoable;
+  return fused_ || order_ == Order::kSimultaneous;
+}
+
+template <class T>
+typename Sweeper<T>::Result Sweeper<T>::run(const Pass& pass, T* u, T* spare) {
+  job_.norm = pass.norm;
+  for (Worker<T>& worker : workers_) worker.totals.assign(pass.checks, 0);
+  const std::span stages(pass.stages);
+  Result result{std::vector<double>(pass.checks), needs_spare(pass)};
+  if (only_measures(pass)) {
+    run_directly(stages, u, u);
+  } else if (order_ == Order::kLexicographic) {
+    const Index size = job_.addressing.size;
+    if (result.in_spare)
+      on_team([&](Index i, Index team, Worker<T>&) {
+        std::copy(u + size * i / team, u + size * (i + 1) / team, spare + size * i / team);
+      });
+    run_in_slabs(stages, result.in_spare ? spare : u);
+  } else if (fused_) {
+    run_in_bands(stages, u, spare);
+  } else if (order_ == Order::kSimultaneous) {
+    run_unfused_jacobi(stages, u, spare);
+  } else {
+    for (const Stage& stage : stages) run_directly({&stage, 1}, u, u);
+  }
+  for (const Worker<T>& worker : workers_) {
+    for (int i = 0; i < pass.checks; ++i)
+      result.totals[i] = combine(pass.norm, result.totals[i], worker.totals[i]);
+  }
+  return result;
+}
+
+template <class T>
+std::vector<double> Sweeper<T>::thread_seconds() const {
+  std::vector<double> seconds(workers_.size());
+  std::ranges::transform(workers_, seconds.begin(), &Worker<T>::seconds);
+  return seconds;
+}
+
+// Calls work(thread, threads, worker) on each thread. OpenMP may grant fewer than were asked for.
+template <class T>
+template <class Work>
+void Sweeper<T>::on_team(Work work) {
+#pragma omp parallel num_threads(workers_.size())
+  {
+    [[maybe_unused]] const FlushSubnormals flush;
+    Worker<T>& worker = workers_[omp_get_thread_num()];
+    const double start = omp_get_wtime();
+    work(omp_get_thread_num(), omp_get_num_threads(), worker);
+    worker.seconds += omp_get_wtime() - start;
+  }
+}
+
+template <class T>
+void Sweeper<T>::run_directly(std::span<const Stage> stages, const T* in, T* out) {
+  job_.stages = stages, job_.in = in, job_.out = out;
+  on_team([&](Index thread, Index team, Worker<T>& worker) {
+    for (Index i = thread; i < std::ssize(parts_); i += team) run_direct(job_, parts_[i], worker);
+  });
+}
+
+// The residual of one iterate is measured inside the sweep that makes the next.
+template <class T>
+void Sweeper<T>::run_unfused_jacobi(std::span<const Stage> stages, T* u, T* spare) {
+  const Stage& sweep = stages.front();
+  if (!ahead_ || sweep.check != Stage::kUnchecked) run_directly({&sweep, 1}, u, spare);
+  ahead_ = stages.size() > 1;
+  if (ahead_) {
+    const Stage measuring_sweep{true, Stage::kEveryColour, stages.back().check};
+    run_directly({&measuring_sweep, 1}, spare, u);
+  }
+}
+
+template <class T>
+void Sweeper<T>::run_in_bands(std::span<const Stage> stages, const T* in, T* out) {
+  job_.stages = stages, job_.in = in, job_.out = out;
+  on_team([&](Index thread, Index team, Worker<T>& worker) {
+    for (Index i = thread; i < std::ssize(parts_); i += team)
+      run_band(job_, job_.addressing.tiling.points(parts_[i]), worker);
+  });
+}
+
+template <class T>
+void Sweeper<T>::run_in_slabs(std::span<const Stage> stages, T* u) {
+  const Topology topology = job_.op.topology;
+  // With periodic y the residual of the first row needs the last, so it waits for the whole sweep.
+  const std::size_t pipelined = topology.y.periodic ? 1 : stages.size();
+  job_.stages = stages.first(pipelined), job_.in = job_.out = u;
+  const Index height = slab_height(topology, sizeof(T), static_cast<int>(workers_.size()));
+  Slabs slabs{height, std::vector<Slabs::Progress>(ceil_div(topology.y.size + pipelined - 1, height))};
+  on_team([&](Index thread, Index team, Worker<T>& worker) {
+    for (Index slab = thread; slab < std::ssize(slabs.progress); slab += team)
+      run_wavefront(job_, slabs, slab, worker);
+  });
+  if (pipelined < stages.size()) run_directly(stages.subspan(pipelined), u, u);
+}
+
+template class Sweeper<float>;
+template class Sweeper<double>;
+
+}  // namespace gridsolve::cpu

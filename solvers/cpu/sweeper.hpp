@@ -1,0 +1,46 @@
+// Runs passes on a team of threads, choosing the kernel and keeping the second array that some need.
+#pragma once
+
+#include "solvers/backend.hpp"
+#include "solvers/cpu/kernels.hpp"
+
+namespace gridsolve::cpu {
+
+template <class T>
+class Sweeper {
+ public:
+  // `execution` has nothing left open.
+  Sweeper(Job<T> job, Order order, const ExecutionSettings& execution);
+
+  // Whether run() will use its `spare` for this pass.
+  bool needs_spare(const Pass& pass) const;
+
+  struct Result {
+    std::vector<double> totals;
+    bool in_spare;  // the new iterate is in `spare`; after an undoable pass, `u` still holds the old one
+  };
+  Result run(const Pass& pass, T* u, T* spare);
+
+  // To be called when anything else changes the iterate.
+  void forget() { ahead_ = false; }
+
+  std::vector<double> thread_seconds() const;
+
+ private:
+  template <class Work>
+  void on_team(Work work);
+  void run_directly(std::span<const Stage> stages, const T* in, T* out);
+  void run_unfused_jacobi(std::span<const Stage> stages, T* u, T* spare);
+  void run_in_bands(std::span<const Stage> stages, const T* in, T* out);
+  void run_in_slabs(std::span<const Stage> stages, T* u);
+
+  Job<T> job_;
+  Order order_;
+  bool fused_;
+  std::vector<Rect> parts_;  // of blocks, one a worker
+  std::vector<Worker<T>> workers_;
+  std::atomic<bool> ahead_ =
+      false;  // the spare holds the next Jacobi iterate, a by-product of measuring the residual
+};
+
+}  // namespace gridsolve::cpu

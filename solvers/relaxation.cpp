@@ -1,0 +1,100 @@
+#include "solvers/relaxation.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "solvers/errors.hpp"
+#include "solvers/omega.hpp"
+#include "solvers/stopping.hpp"
+
+namespace gridsolve {
+namespace {
+
+// Rare enough to cost little, and a multiple of every automatic fuse depth.
+constexpr Index kDefaultCheckEvery = 64;
+
+Order order_of(Method method) {
+  if (method == Method::kJacobi) return Order::kSimultaneous;
+  return method == Method::kGaussSeidel ? Order::kLexicographic : Order::kColoured;
+}
+
+// The length of the next pass. Passes end at a check where they can, as they then need no replay, and share
+// the way there evenly.
+Index next_pass(Index done, Index limit, Index fuse, Index check_every) {
+  const Index to_check = check_every > 0 ? check_every - done % check_every : limit;
+  const Index way = lesser(limit - done, to_check < fuse ? fuse - (fuse - to_check) % check_every : to_check);
+  return ceil_div(way, ceil_div(way, fuse));
+}
+
+}  // namespace
+
+Relaxation relaxation_for(const System& system, const SolverSettings& settings) {
+  const Order order = order_of(settings.method);
+  if (settings.omega) {
+    if (!(0 < *settings.omega && *settings.omega < 2)) {
+      throw InputError(fmt::format("solver.omega: {} is not between 0 and 2", *settings.omega));
+    }
+    return {order, *settings.omega};
+  }
+  // Undamped, Jacobi never settles the checkerboard mode of a part with nothing to anchor it.
+  if (order == Order::kSimultaneous) return {order, system.singular() ? 0.9 : 1};
+  return {order, settings.optimal_omega || settings.method == Method::kSor ? optimal_omega(system) : 1};
+}
+
+void relax(const System& system, Backend& backend, const SolverSettings& settings, const Monitor& monitor,
+           Outcome& outcome) {
+  const Topology topology = system.topology();
+  const Order order = order_of(settings.method);
+  const Stopping stopping(system, backend, settings);
+  const bool tests = !settings.sweeps;
+  const Index limit =
+      settings.sweeps.value_or(settings.max_iterations.value_or(std::numeric_limits<Index>::max() / 2));
+  const Index check_every = settings.check_every.value_or(tests ? kDefaultCheckEvery : 0);
+  const Index fuse = backend.execution().fuse.value_or(1), first = outcome.iterations;
+  const double start = backend.clock(),
+               earlier_seconds = outcome.history.empty() ? 0 : outcome.history.back().seconds;
+
+  const auto run = [&](Pass pass, Index sweeps) {
+    ++outcome.passes;
+    outcome.fuse = std::max<int>(outcome.fuse, sweeps);
+    pass.undoable = pass.undoable && tests;
+    return backend.run(pass);
+  };
+  // Returns whether the solve ends inside the pass, in which case it is replayed up to there.
+  const auto advance = [&](Index sweeps) {
+    const Index done = outcome.iterations;
+    const std::vector<double> totals =
+        run(plan_pass(topology, order, done, sweeps, check_every, settings.stop), sweeps);
+    const double seconds = totals.empty() ? 0 : earlier_seconds + backend.clock() - start;
+    for (const double total : totals) {
+      outcome.iterations = round_up(outcome.iterations + 1, check_every);
+      outcome.history.push_back({outcome.iterations, stopping.norm_of(total), seconds});
+      if (!tests || !stopping.ends(outcome)) continue;
+      if (const Index kept = outcome.iterations - done; kept < sweeps) {
+        backend.undo();
+        run(plan_pass(topology, order, done, kept, 0, settings.stop), kept);
+      }
+      return true;
+    }
+    outcome.iterations = done + sweeps;
+    return false;
+  };
+  const auto proceeds = [&] {
+    return !monitor.proceed ||
+           monitor.proceed(outcome, tests ? stopping.remaining(outcome) : limit - outcome.iterations);
+  };
+
+  outcome.status = Status::kInterrupted;
+  while (outcome.iterations < limit && !advance(next_pass(outcome.iterations, limit, fuse, check_every))) {
+    if (outcome.iterations < limit && !proceeds()) break;
+  }
+  if (outcome.status == Status::kInterrupted && outcome.iterations >= limit) {
+    outcome.status = tests ? Status::kNotConverged : Status::kCompleted;
+    if (tests) outcome.reason = fmt::format("it reached the limit of {} iterations", limit);
+  }
+  outcome.seconds_solve = backend.clock() - start;
+  outcome.updates = (outcome.iterations - first) * system.free_points();
+}
+
+}  // namespace gridsolve

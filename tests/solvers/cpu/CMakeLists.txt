@@ -1,0 +1,1 @@
+gridsolve_test(cpu_test gridsolve_cpu gridsolve_reference)

@@ -1,0 +1,49 @@
+#include <gtest/gtest.h>
+
+#include "solvers/cpu/backend.hpp"
+#include "solvers/reference/verify.hpp"
+
+namespace gridsolve {
+namespace {
+
+class OnTarget : public testing::TestWithParam<std::string> {
+ protected:
+  // --gtest_random_seed=N draws other trials.
+  static std::vector<reference::Trial> trials(Extent largest, std::uint64_t seed) {
+    return reference::every_combination({.simd = GetParam()}, largest,
+                                        seed + 100 * GTEST_FLAG_GET(random_seed));
+  }
+
+  static void expect_match(const reference::Trial& trial) {
+    EXPECT_EQ(reference::mismatch(cpu::make_backend, trial), std::nullopt) << describe(trial);
+  }
+};
+
+TEST_P(OnTarget, MatchesTheReferenceOnTinyGrids) {
+  for (const auto& trial : trials({20, 20}, 1)) expect_match(trial);
+}
+
+TEST_P(OnTarget, MatchesTheReferenceAcrossStrips) {
+  for (const auto& trial : trials({1100, 24}, 2)) expect_match(trial);
+}
+
+TEST_P(OnTarget, MatchesTheReferenceAcrossSlabs) {
+  for (const auto& trial : trials({110, 200}, 3)) expect_match(trial);
+}
+
+TEST_P(OnTarget, MatchesTheReferenceWithAutomaticChoicesAndDeepPasses) {
+  int turn = 0;
+  for (auto trial : trials({150, 90}, 4)) {
+    if (++turn % 7 != 0) continue;
+    trial.plan.execution.block.reset();
+    trial.plan.execution.fuse = turn % 2 == 0 ? std::optional(45) : std::nullopt;
+    trial.sweeps = 47;
+    expect_match(trial);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Simd, OnTarget, testing::ValuesIn(cpu::simd_targets()),
+                         [](const auto& target) { return target.param; });
+
+}  // namespace
+}  // namespace gridsolve
