@@ -40,6 +40,9 @@ endfunction()
 
 add_subdirectory(solvers)
 add_subdirectory(io)
+if(TARGET gridsolve_discrete AND TARGET gridsolve_fields AND TARGET gridsolve_picture)
+  add_subdirectory(app)
+endif()
 
 if(GRIDSOLVE_TESTS)
   enable_testing()

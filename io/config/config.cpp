@@ -141,7 +141,7 @@ Config read_config(Node root, const std::vector<Override>& overrides) {
   config.execution = read_execution(root.at("execution"), parameters);
   config.output = read_output(root.at("output"), parameters);
   config.problem = read_problem(root, parameters);
-  for (const Node* name : input_names(root)) config.inputs.emplace_back(name->text);
+  for (const Node* name : input_names(root)) config.inputs[name->path] = name->text;
   resolve(root, config);
   config.resolved = std::move(root);
   return config;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <vector>
 
 #include "io/config/overrides.hpp"
@@ -15,8 +16,8 @@ struct Config {
   SolverSettings solver;
   ExecutionSettings execution;
   OutputSettings output;
-  std::vector<std::filesystem::path> inputs;  // the files that fields come from
-  Node resolved;                              // runs again as it is: absolute inputs, no output names
+  std::map<std::string, std::filesystem::path> inputs;  // the files that fields come from, by key
+  Node resolved;  // runs again as it is: absolute inputs, no output names
 };
 
 // A config file's tree, with its paths made absolute.

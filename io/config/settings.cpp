@@ -103,6 +103,8 @@ OutputSettings read_output(const Node& section, const Parameters& parameters) {
   return output;
 }
 
+std::string name_of(Norm norm) { return word_for(norm, kNorms); }
+
 Node solver_section(const SolverSettings& solver) {
   Node node{.key = "solver"};
   node.set("method", word_for(solver.method, kMethods));

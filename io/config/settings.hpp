@@ -20,6 +20,8 @@ SolverSettings read_solver(const Node& section, const Parameters& parameters);
 ExecutionSettings read_execution(const Node& section, const Parameters& parameters);
 OutputSettings read_output(const Node& section, const Parameters& parameters);
 
+std::string name_of(Norm norm);
+
 // The sections that would read as these settings, in their standard spelling.
 Node solver_section(const SolverSettings& solver);
 Node execution_section(const ExecutionSettings& execution);

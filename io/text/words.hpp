@@ -21,4 +21,10 @@ std::string suggest(std::string_view typed, const std::vector<std::string_view>&
 // "512 MB", "3.2 GB".
 std::string format_bytes(double bytes);
 
+// "1.25 ms", "40.2 s", "3.5 h".
+std::string format_seconds(double seconds);
+
+// The text as one word of a shell command, in quotes if it needs them.
+std::string shell_word(const std::string& text);
+
 }  // namespace gridsolve

@@ -1,0 +1,40 @@
+#include "app/console.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <utility>
+
+namespace gridsolve {
+namespace {
+
+constexpr std::string_view kEraseLine = "\r\033[K";
+bool transient_shown = false;
+
+void put(std::FILE* stream, std::string_view text) {
+  if (std::exchange(transient_shown, false)) put(stderr, kEraseLine);
+  std::fwrite(text.data(), 1, text.size(), stream);
+  std::fflush(stream);
+}
+
+}  // namespace
+
+void print_result(std::string_view text) { put(stdout, text); }
+
+void print_warning(std::string_view message) {
+  put(stderr, fmt::format("gridsolve: warning: {}\n", message));
+}
+
+void print_error(std::string_view message) { put(stderr, fmt::format("gridsolve: {}\n", message)); }
+
+void print_transient(std::string_view line) {
+  winsize terminal{};
+  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal) != 0) return;
+  // A line that wraps could not be erased.
+  put(stderr, terminal.ws_col > 0 ? line.substr(0, terminal.ws_col - 1) : line);
+  transient_shown = true;
+}
+
+}  // namespace gridsolve

@@ -1,0 +1,39 @@
+// What `gridsolve run` was asked to do, read and checked.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "io/config/config.hpp"
+#include "io/result/checkpoint.hpp"
+
+namespace gridsolve {
+
+struct RunOptions {
+  std::optional<std::filesystem::path> config, resume;
+  std::vector<Override> overrides;  // later ones win
+  Index repeat = 1;
+  bool force = false, dry_run = false, quiet = false;
+};
+
+struct Job {
+  RunOptions options;
+  Config config;
+  std::optional<Checkpoint> earlier;  // what is resumed
+  Facts fingerprints;                 // of the input files, by key
+  double seconds_reading = 0;
+
+  // Where the solve starts from.
+  Outcome so_far() const;
+  // Whether the resumed run has already reached what is asked for.
+  bool finished() const;
+};
+
+// Throws InputError for bad input, and for a checkpoint of another problem.
+Job read_job(RunOptions options);
+
+// The memory that the job will take, beyond what it holds already.
+double bytes_needed(const Job& job);
+
+}  // namespace gridsolve

@@ -1,0 +1,176 @@
+#include "app/run_command.hpp"
+
+#include <fmt/core.h>
+#include <omp.h>
+
+#include <cstring>
+
+#include "app/console.hpp"
+#include "app/destination.hpp"
+#include "app/progress.hpp"
+#include "app/report.hpp"
+#include "app/signals.hpp"
+#include "app/summary.hpp"
+#include "io/config/yaml.hpp"
+#include "io/files/memory.hpp"
+#include "io/picture/picture.hpp"
+#include "io/result/format.hpp"
+#include "io/text/words.hpp"
+#include "solvers/errors.hpp"
+
+namespace gridsolve {
+namespace {
+
+constexpr int kNotConverged = 3, kStoppedBySignal = 128;
+
+std::optional<std::string> memory_shortage(double needed) {
+  const MemoryRoom room = memory_room();
+  if (needed <= room.bytes) return std::nullopt;
+  return fmt::format("not enough memory: this run needs {}, and {} leaves {}", format_bytes(needed),
+                     room.limit, format_bytes(room.bytes));
+}
+
+void dry_run(const Job& job) {
+  const double needed = bytes_needed(job);
+  print_result(fmt::format("{}# memory needed: {} ({:.0f} bytes)\n", emit_yaml(job.config.resolved),
+                           format_bytes(needed), needed));
+  if (const auto shortage = memory_shortage(needed)) print_warning(*shortage);
+}
+
+// One job, from its equations to its files.
+class Run {
+ public:
+  Run(const Job& job, Destination& destination)
+      : job_(job),
+        destination_(destination),
+        discretisation_(job.config.problem),
+        plan_(plan_backend(discretisation_, job.config.solver, job.config.execution)),
+        seconds_planning_(since_start_.seconds()),
+        seconds_io_(job.seconds_reading) {}
+
+  int perform() {
+    const Index repeat = job_.options.repeat;
+    Outcome outcome = solve_once();
+    for (Index i = 0; repeat > 1 && i < repeat && outcome.status != Status::kInterrupted; ++i) {
+      if (i == 0) timings_.clear();  // that was the warm-up
+      outcome = solve_once();
+    }
+    return finish(outcome);
+  }
+
+ private:
+  // Each solve gets a new back end, so that all start alike.
+  double prepare_backend() {
+    backend_.reset();
+    const Stopwatch setup;
+    backend_ = make_backend(discretisation_, plan_);
+    const double seconds = seconds_planning_ + setup.seconds();
+    const Stopwatch reading;
+    if (job_.earlier) job_.earlier->restore(job_.config.problem.grid.size, *backend_);
+    seconds_io_ += reading.seconds();
+    return seconds;
+  }
+
+  Outcome solve_once() {
+    const double seconds_setup = prepare_backend(), earlier_io = seconds_io_;
+    const Outcome start = job_.so_far();
+    const Stopwatch watch;
+    Progress progress(job_.config.solver.stop, start.iterations);
+    Monitor monitor;
+    monitor.proceed = [&](const Outcome& so_far, std::optional<double> remaining) {
+      if (stop_signal() != 0) return false;
+      if (!job_.options.quiet) progress.show(so_far, remaining);
+      if (checkpoint_is_due())
+        checkpoint(so_far, {seconds_setup, watch.seconds() - (seconds_io_ - earlier_io)});
+      return true;
+    };
+    monitor.warn = [&, first = !std::exchange(warned_, true)](const std::string& message) {
+      if (first) print_warning(message);
+    };
+    Outcome outcome = solve(discretisation_, *backend_, job_.config.solver, monitor, start);
+    if (outcome.status == Status::kInterrupted) timings_.clear();
+    timings_.push_back(
+        {seconds_setup + outcome.seconds_setup, outcome.seconds_solve - (seconds_io_ - earlier_io)});
+    return outcome;
+  }
+
+  bool checkpoint_is_due() const {
+    const double interval = job_.config.output.checkpoint_seconds;
+    return interval > 0 && since_checkpoint_.seconds() >= interval;
+  }
+
+  void checkpoint(Outcome so_far, Timing timing) {
+    const Stopwatch watch;
+    so_far.status = Status::kInterrupted;
+    so_far.residual = relative_residual(*backend_);
+    Report report = make_report(job_, discretisation_, *backend_, so_far, {&timing, 1}, seconds_io_);
+    write_report(report, destination_.checkpoint());
+    seconds_io_ += watch.seconds();
+    since_checkpoint_ = {};
+  }
+
+  int finish(const Outcome& outcome) {
+    const bool interrupted = outcome.status == Status::kInterrupted;
+    Report report = make_report(job_, discretisation_, *backend_, outcome, timings_, seconds_io_);
+    OutputFile& file = interrupted ? destination_.checkpoint() : destination_.result();
+    const std::filesystem::path wanted = file.path();
+    write_report(report, file);
+    if (file.path() != wanted) {
+      print_warning(fmt::format("{} appeared meanwhile, so the result is in {}", wanted.string(),
+                                file.path().string()));
+    }
+    std::vector files{file.path()};
+    if (!interrupted) destination_.remove_checkpoint();
+    if (OutputFile* picture = destination_.picture(); picture != nullptr && !interrupted) {
+      picture->write(draw_png(job_.config.problem.grid, report.field));
+      files.push_back(picture->path());
+    }
+    if (!job_.options.quiet) print_result(summary_of(report, files));
+
+    if (interrupted) {
+      print_error(fmt::format("stopped by SIG{} after iteration {}; carry on with: gridsolve run --resume {}",
+                              sigabbrev_np(stop_signal()), outcome.iterations, shell_word(file.path())));
+      return kStoppedBySignal + stop_signal();
+    }
+    if (outcome.status != Status::kNotConverged) return 0;
+    print_error(fmt::format("did not converge: {}; {} is marked not-converged", outcome.reason,
+                            file.path().string()));
+    return kNotConverged;
+  }
+
+  const Job& job_;
+  Destination& destination_;
+  Stopwatch since_start_, since_checkpoint_;
+  Discretisation discretisation_;
+  BackendPlan plan_;
+  std::unique_ptr<Backend> backend_;
+  double seconds_planning_, seconds_io_;
+  std::vector<Timing> timings_;
+  bool warned_ = false;
+};
+
+}  // namespace
+
+int run_command(RunOptions options) {
+  const Job job = read_job(std::move(options));
+  if (job.options.dry_run) {
+    dry_run(job);
+    return 0;
+  }
+  if (const auto shortage = memory_shortage(bytes_needed(job))) throw MachineError(*shortage);
+  if (const auto threads = job.config.execution.threads) omp_set_num_threads(*threads);
+  catch_stop_signals();
+  Destination destination(job);
+  if (job.finished() && destination.resumes_in_place() && destination.picture() == nullptr) {
+    const Outcome& outcome = job.earlier->outcome();
+    if (!job.options.quiet) {
+      print_result(fmt::format("{} is already {} after {} iterations, and is left as it is\n",
+                               job.earlier->path().string(), status_name(outcome.status),
+                               outcome.iterations));
+    }
+    return 0;
+  }
+  return Run(job, destination).perform();
+}
+
+}  // namespace gridsolve

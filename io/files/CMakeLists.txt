@@ -1,0 +1,3 @@
+find_package(ZLIB REQUIRED)
+
+gridsolve_library(gridsolve_files gridsolve_core gridsolve_text ZLIB::ZLIB)

@@ -1,0 +1,1 @@
+gridsolve_library(gridsolve_result gridsolve_hdf5 gridsolve_core)
