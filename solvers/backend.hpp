@@ -26,6 +26,13 @@ class Backend {
   // Runs a pass of at most execution().fuse sweeps, and returns one total of term() for each of its checks.
   // Without checks it may return before the work is done.
   virtual std::vector<double> run(const Pass& pass) = 0;
+  // The same, for a pass whose input outside pass.area is still on its way: arrive() waits for it and writes
+  // it. The points of `inner` do not depend on it, so a back end may work on them first.
+  virtual std::vector<double> run_overlapped(const Pass& pass, Rect /*inner*/,
+                                             const std::function<void()>& arrive) {
+    arrive();
+    return run(pass);
+  }
   // Returns to the iterate from before the last pass, which was undoable.
   virtual void undo() = 0;
 

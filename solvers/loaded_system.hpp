@@ -124,9 +124,11 @@ class LoadedSystem {
       for (Index p = 0; p < area.count(); ++p) largest = std::max(largest, std::abs(planes.start[p]));
       largest_start[i] = largest;
     });
-    magnitudes.rhs_norm = std::sqrt(std::accumulate(rhs_squares.begin(), rhs_squares.end(), 0.0));
-    const double typical = magnitudes.rhs_norm / std::sqrt(topology_.extent().count());
-    const double size = std::max(typical, *std::max_element(largest_start.begin(), largest_start.end()));
+    const Survey survey = system.pooled({static_cast<double>(topology_.extent().count()),
+                                         std::accumulate(rhs_squares.begin(), rhs_squares.end(), 0.0),
+                                         *std::max_element(largest_start.begin(), largest_start.end())});
+    magnitudes.rhs_norm = std::sqrt(survey.rhs_squares);
+    const double size = std::max(magnitudes.rhs_norm / std::sqrt(survey.points), survey.largest_start);
     if (size >= std::numeric_limits<T>::min()) magnitudes.square_scale = std::ldexp(1.0, -std::ilogb(size));
   }
 

@@ -34,6 +34,11 @@ struct Pass {
   Norm norm = Norm::kResidual;
   int checks = 0;
   bool undoable = false;  // a check comes before the last sweep, so the pass may have to be replayed
+
+  // Under MPI, the points that this rank owns. Only they add to the totals, and only they need come out
+  // right. For Gauss-Seidel these are whole rows and nothing else may change: stage k takes rows [y0 - k, y1
+  // - k), or goes on to the last row if the area does.
+  std::optional<Rect> area = {};
 };
 
 // `sweeps` sweeps that follow `done` earlier ones, checked after each multiple of `check_every` (0: never).

@@ -33,6 +33,13 @@ struct Planes {
   double* start = nullptr;  // the initial guess, and the values of fixed points
 };
 
+// What loading a system finds out about the size of its data.
+struct Survey {
+  double points, rhs_squares, largest_start;
+};
+
+class Peers;
+
 // Equations are scaled so that a typical conductance is 1: exactly 1 on a uniform isotropic problem.
 class System {
  public:
@@ -48,6 +55,10 @@ class System {
   virtual Index free_points() const = 0;
   // Whether some connected part has nothing to anchor it. Its rhs then sums to zero.
   virtual bool singular() const = 0;
+
+  // Under MPI a back end is given one rank's window on the grid, and these two tie it to the other ranks.
+  virtual Survey pooled(Survey own) const { return own; }
+  virtual const Peers* peers() const { return nullptr; }
 };
 
 // Cuts `area` into pieces that fit in cache, in row order. The cut depends on nothing but the area, so sums

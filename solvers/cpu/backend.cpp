@@ -26,11 +26,11 @@ class CpuBackend final : public Backend {
     if (!plan.multigrid) provide_spare(sweep);
   }
 
-  std::vector<double> run(const Pass& pass) override {
-    provide_spare(pass);
-    auto [totals, in_spare] = sweeper_.run(pass, loaded_.u.data(), spare_ ? spare_->data() : nullptr);
-    if (in_spare) std::swap(loaded_.u, *spare_);
-    return std::move(totals);
+  std::vector<double> run(const Pass& pass) override { return sweep(pass, {}); }
+
+  std::vector<double> run_overlapped(const Pass& pass, Rect inner,
+                                     const std::function<void()>& arrive) override {
+    return sweep(pass, {{inner, arrive}});
   }
 
   void undo() override { std::swap(loaded_.u, *spare_); }
@@ -54,6 +54,14 @@ class CpuBackend final : public Backend {
   }
 
  private:
+  std::vector<double> sweep(const Pass& pass, const std::optional<typename Sweeper<T>::Overlap>& overlap) {
+    provide_spare(pass);
+    auto [totals, in_spare] =
+        sweeper_.run(pass, loaded_.u.data(), spare_ ? spare_->data() : nullptr, overlap);
+    if (in_spare) std::swap(loaded_.u, *spare_);
+    return std::move(totals);
+  }
+
   bool exceeds_cache() const {
     return (LoadedSystem<T, L>::array_count(interior_) + 1) * addressing_.size * Index{sizeof(T)} >
            caches().l3;

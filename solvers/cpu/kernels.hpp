@@ -25,6 +25,7 @@ struct Job {
   T* out = nullptr;  // `in` again, to work in place
   std::span<const Stage> stages = {};
   Norm norm = Norm::kResidual;
+  std::optional<Rect> clip = {};  // run_direct leaves out the points beyond it
 };
 
 // What one thread keeps to itself.
@@ -60,7 +61,7 @@ struct Slabs {
     std::atomic<Index> columns = 0;  // finished, counting on through each trip along the slab
   };
 
-  Index height;
+  Index begin, end, height;  // in rows of the first stage
   std::vector<Progress> progress;
 };
 

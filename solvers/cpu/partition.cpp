@@ -49,4 +49,13 @@ std::vector<Rect> deal_blocks(const Tiling& tiling, int threads, Partition parti
   return best;
 }
 
+std::vector<Rect> frame_around(Rect inner, Rect outer) {
+  std::vector<Rect> sides{{outer.x0, outer.y0, outer.x1, inner.y0},
+                          {outer.x0, inner.y0, inner.x0, inner.y1},
+                          {inner.x1, inner.y0, outer.x1, inner.y1},
+                          {outer.x0, inner.y1, outer.x1, outer.y1}};
+  std::erase_if(sides, [](const Rect& side) { return side.empty(); });
+  return sides;
+}
+
 }  // namespace gridsolve::cpu

@@ -29,22 +29,25 @@ bool Sweeper<T>::needs_spare(const Pass& pass) const {
 }
 
 template <class T>
-typename Sweeper<T>::Result Sweeper<T>::run(const Pass& pass, T* u, T* spare) {
+typename Sweeper<T>::Result Sweeper<T>::run(const Pass& pass, T* u, T* spare,
+                                            const std::optional<Overlap>& overlap) {
   job_.norm = pass.norm;
   for (Worker<T>& worker : workers_) worker.totals.assign(pass.checks, 0);
   const std::span stages(pass.stages);
   Result result{std::vector<double>(pass.checks), needs_spare(pass)};
-  if (only_measures(pass)) {
-    run_directly(stages, u, u);
+  if (overlap || (pass.area && order_ != Order::kLexicographic)) {
+    run_on_area(pass, u, spare, overlap);
+  } else if (only_measures(pass)) {
+    run_directly(stages, u, u, pass.area);
   } else if (order_ == Order::kLexicographic) {
     const Index size = job_.addressing.size;
     if (result.in_spare)
       on_team([&](Index i, Index team, Worker<T>&) {
         std::copy(u + size * i / team, u + size * (i + 1) / team, spare + size * i / team);
       });
-    run_in_slabs(stages, result.in_spare ? spare : u);
+    run_in_slabs(stages, result.in_spare ? spare : u, pass.area.value_or(everywhere()));
   } else if (fused_) {
-    run_in_bands(stages, u, spare);
+    run_in_bands(stages, u, spare, everywhere());
   } else if (order_ == Order::kSimultaneous) {
     run_unfused_jacobi(stages, u, spare);
   } else {
@@ -79,10 +82,14 @@ void Sweeper<T>::on_team(Work work) {
 }
 
 template <class T>
-void Sweeper<T>::run_directly(std::span<const Stage> stages, const T* in, T* out) {
-  job_.stages = stages, job_.in = in, job_.out = out;
+void Sweeper<T>::run_directly(std::span<const Stage> stages, const T* in, T* out, std::optional<Rect> clip) {
+  job_.stages = stages, job_.in = in, job_.out = out, job_.clip = clip;
+  const Rect area = clip.value_or(everywhere());
+  const auto [width, height] = job_.addressing.tiling.block;
+  const Rect blocks{area.x0 / width, area.y0 / height, ceil_div(area.x1, width), ceil_div(area.y1, height)};
   on_team([&](Index thread, Index team, Worker<T>& worker) {
-    for (Index i = thread; i < std::ssize(parts_); i += team) run_direct(job_, parts_[i], worker);
+    for (Index i = thread; i < std::ssize(parts_); i += team)
+      run_direct(job_, intersect(parts_[i], blocks), worker);
   });
 }
 
@@ -99,27 +106,54 @@ void Sweeper<T>::run_unfused_jacobi(std::span<const Stage> stages, T* u, T* spar
 }
 
 template <class T>
-void Sweeper<T>::run_in_bands(std::span<const Stage> stages, const T* in, T* out) {
+void Sweeper<T>::run_in_bands(std::span<const Stage> stages, const T* in, T* out, Rect area) {
   job_.stages = stages, job_.in = in, job_.out = out;
   on_team([&](Index thread, Index team, Worker<T>& worker) {
-    for (Index i = thread; i < std::ssize(parts_); i += team)
-      run_band(job_, job_.addressing.tiling.points(parts_[i]), worker);
+    for (Index i = thread; i < std::ssize(parts_); i += team) {
+      const Rect part = intersect(job_.addressing.tiling.points(parts_[i]), area);
+      if (!part.empty()) run_band(job_, part, worker);
+    }
   });
 }
 
 template <class T>
-void Sweeper<T>::run_in_slabs(std::span<const Stage> stages, T* u) {
+void Sweeper<T>::run_in_slabs(std::span<const Stage> stages, T* u, Rect rows) {
   const Topology topology = job_.op.topology;
   // With periodic y the residual of the first row needs the last, so it waits for the whole sweep.
   const std::size_t pipelined = topology.y.periodic ? 1 : stages.size();
   job_.stages = stages.first(pipelined), job_.in = job_.out = u;
   const Index height = slab_height(topology, sizeof(T), static_cast<int>(workers_.size()));
-  Slabs slabs{height, std::vector<Slabs::Progress>(ceil_div(topology.y.size + pipelined - 1, height))};
+  const Index end = rows.y1 < topology.y.size ? rows.y1 : rows.y1 + std::ssize(job_.stages) - 1;
+  Slabs slabs{rows.y0, end, height, std::vector<Slabs::Progress>(ceil_div(end - rows.y0, height))};
   on_team([&](Index thread, Index team, Worker<T>& worker) {
     for (Index slab = thread; slab < std::ssize(slabs.progress); slab += team)
       run_wavefront(job_, slabs, slab, worker);
   });
   if (pipelined < stages.size()) run_directly(stages.subspan(pipelined), u, u);
+}
+
+// One rank's share of a pass: first what needs no halo, and the frame around that once the halo is there.
+template <class T>
+void Sweeper<T>::run_on_area(const Pass& pass, T* u, T* spare, const std::optional<Overlap>& overlap) {
+  const Rect area = *pass.area;
+  const std::span stages(pass.stages);
+  const auto inside_out = [&](auto work) {
+    if (!overlap) return work(area);
+    work(overlap->inner);
+    overlap->arrive();
+    for (const Rect& side : frame_around(overlap->inner, area)) work(side);
+  };
+  forget();
+  if (fused_ && !only_measures(pass))
+    return inside_out([&](Rect part) { run_in_bands(stages, u, spare, part); });
+  T* const out = needs_spare(pass) ? spare : u;
+  inside_out([&](Rect part) { run_directly(stages.first(1), u, out, part); });
+  for (std::size_t i = 1; i < stages.size(); ++i) {
+    // The halo keeps up, uncounted, for as long as a stage is still to read it.
+    const Stage uncounted{stages[i - 1].updates, stages[i - 1].colour};
+    for (const Rect& side : frame_around(area, everywhere())) run_directly({&uncounted, 1}, u, out, side);
+    run_directly(stages.subspan(i, 1), out, out, area);
+  }
 }
 
 template class Sweeper<float>;

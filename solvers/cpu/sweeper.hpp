@@ -19,7 +19,12 @@ class Sweeper {
     std::vector<double> totals;
     bool in_spare;  // the new iterate is in `spare`; after an undoable pass, `u` still holds the old one
   };
-  Result run(const Pass& pass, T* u, T* spare);
+  // What Backend::run_overlapped is given.
+  struct Overlap {
+    Rect inner;
+    std::function<void()> arrive;
+  };
+  Result run(const Pass& pass, T* u, T* spare, const std::optional<Overlap>& overlap = {});
 
   // To be called when anything else changes the iterate.
   void forget() { ahead_ = false; }
@@ -29,10 +34,12 @@ class Sweeper {
  private:
   template <class Work>
   void on_team(Work work);
-  void run_directly(std::span<const Stage> stages, const T* in, T* out);
+  void run_directly(std::span<const Stage> stages, const T* in, T* out, std::optional<Rect> clip = {});
   void run_unfused_jacobi(std::span<const Stage> stages, T* u, T* spare);
-  void run_in_bands(std::span<const Stage> stages, const T* in, T* out);
-  void run_in_slabs(std::span<const Stage> stages, T* u);
+  void run_in_bands(std::span<const Stage> stages, const T* in, T* out, Rect area);
+  void run_in_slabs(std::span<const Stage> stages, T* u, Rect rows);
+  void run_on_area(const Pass& pass, T* u, T* spare, const std::optional<Overlap>& overlap);
+  Rect everywhere() const { return whole(job_.op.topology.extent()); }
 
   Job<T> job_;
   Order order_;

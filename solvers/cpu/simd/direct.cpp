@@ -115,6 +115,17 @@ struct Neighbourhood {
     north = addressing.block_offset(column, rows.wrap(row + 1));
   }
 
+  // Narrows the block to a part of it.
+  void narrow(Rect part, Index stride) {
+    const Index across = part.x0 - area.x0, up = (part.y0 - area.y0) * stride;
+    own += up + across;
+    west = across > 0 ? own - 1 : west + up;
+    east = part.x1 < area.x1 ? own + part.width() : east + up;
+    south = up > 0 ? own - stride : south + across;
+    north = part.y1 < area.y1 ? own + part.height() * stride : north + across;
+    area = part;
+  }
+
   Rect area;
   Index own, west, east, south, north;
 };
@@ -237,7 +248,11 @@ void direct(const Job<T>& job, Rect blocks, Worker<T>& worker) {
   with_form(job.form, [&](auto form) HWY_ATTR {
     BlockSweep<form(), T> sweep(job, worker);
     for (Index row = blocks.y0; row < blocks.y1; ++row) {
-      for (Index column = blocks.x0; column < blocks.x1; ++column) sweep({job.addressing, column, row});
+      for (Index column = blocks.x0; column < blocks.x1; ++column) {
+        Neighbourhood block(job.addressing, column, row);
+        if (job.clip) block.narrow(intersect(block.area, *job.clip), job.addressing.row_stride);
+        if (!block.area.empty()) sweep(block);
+      }
     }
   });
   hwy::FlushStream();

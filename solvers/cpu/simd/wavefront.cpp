@@ -177,7 +177,8 @@ void wavefront(const Job<T>& job, Slabs& slabs, Index slab, Worker<T>& worker) {
     const auto publish = [&](Index columns) {
       slabs.progress[slab].columns.store(before + columns, std::memory_order_release);
     };
-    Trip<T>(job, job.stages.subspan(lag, depth), slab * slabs.height - lag, slabs.height, worker)
+    const Index y0 = slabs.begin + slab * slabs.height;
+    Trip<T>(job, job.stages.subspan(lag, depth), y0 - lag, lesser(slabs.height, slabs.end - y0), worker)
         .run(wait, publish);
   }
 }
