@@ -23,4 +23,11 @@ Pass plan_pass(const Topology& topology, Order order, Index done, Index sweeps, 
   return pass;
 }
 
+void Ledger::record(const Pass& pass) {
+  for (auto& [known, count] : entries) {
+    if (known == pass) return void(++count);
+  }
+  entries.emplace_back(pass, 1);
+}
+
 }  // namespace gridsolve

@@ -1,6 +1,7 @@
 // A pass is a few sweeps, spelt out as the stages that a back end pipelines in one trip through memory.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "solvers/settings.hpp"
@@ -27,6 +28,8 @@ struct Stage {
   bool updates = true;  // if not, it only measures the residual
   int colour = kEveryColour;
   int check = kUnchecked;  // which of the pass's totals its terms go to
+
+  bool operator==(const Stage&) const = default;
 };
 
 struct Pass {
@@ -39,6 +42,14 @@ struct Pass {
   // right. For Gauss-Seidel these are whole rows and nothing else may change: stage k takes rows [y0 - k, y1
   // - k), or goes on to the last row if the area does.
   std::optional<Rect> area = {};
+  bool operator==(const Pass&) const = default;
+};
+
+// The distinct passes that a solve ran, and how often. The modelled counters are worked out from it.
+struct Ledger {
+  std::vector<std::pair<Pass, Index>> entries;
+
+  void record(const Pass& pass);
 };
 
 // `sweeps` sweeps that follow `done` earlier ones, checked after each multiple of `check_every` (0: never).

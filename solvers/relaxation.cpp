@@ -59,6 +59,7 @@ void relax(const System& system, Backend& backend, const SolverSettings& setting
     ++outcome.passes;
     outcome.fuse = std::max<int>(outcome.fuse, sweeps);
     pass.undoable = pass.undoable && tests;
+    outcome.ledger.record(pass);
     return backend.run(pass);
   };
   // Returns whether the solve ends inside the pass, in which case it is replayed up to there.

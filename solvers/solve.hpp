@@ -28,6 +28,7 @@ struct Outcome {
   // These cover one call of solve(), not the run that it resumes.
   double seconds_setup = 0, seconds_solve = 0;
   Index updates = 0, passes = 0;
+  Ledger ledger = {};
   int fuse = 1;      // the most sweeps that a pass took
   Facts facts = {};  // more attributes for the file's root, such as omega
 };

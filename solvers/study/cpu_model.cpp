@@ -1,0 +1,179 @@
+#include "solvers/study/cpu_model.hpp"
+
+#include <algorithm>
+#include <cstdint>
+
+#include "layouts/all.hpp"
+#include "solvers/cpu/choices.hpp"
+#include "solvers/cpu/partition.hpp"
+
+namespace gridsolve {
+namespace {
+
+constexpr Index kLineBytes = 64;
+
+// The seams' own colours are too few points to count.
+double share_of_points(const Stage& stage) {
+  if (!stage.updates || stage.colour > 1) return 0;
+  return stage.colour == Stage::kEveryColour ? 1 : 0.5;
+}
+
+// The distinct points of a grown area, which may have wrapped around onto itself.
+Extent reach_of(Rect area, Index depth, const Topology& topology) {
+  const Rect reach = cpu::grown(area, depth, topology);
+  return {lesser(reach.width(), topology.x.size), lesser(reach.height(), topology.y.size)};
+}
+
+}  // namespace
+
+void Work::add(const Work& other, double times) {
+  for (std::size_t i = 0; i < updates.size(); ++i) updates[i] += times * other.updates[i];
+  redundant += times * other.redundant;
+  read += times * other.read;
+  written += times * other.written;
+  halo += times * other.halo;
+}
+
+CpuModel::CpuModel(Arrays arrays, Order order, const ExecutionSettings& execution, Index cache)
+    : arrays_(arrays),
+      order_(order),
+      execution_(execution),
+      cache_(cache),
+      tiling_(arrays.topology.extent(), *execution.block) {
+  with_layout(execution.layout, tiling_, [&](auto layout) { array_bytes_ = layout.size() * arrays.element; });
+  int thread = 0;
+  for (const Rect& blocks : cpu::deal_blocks(tiling_, *execution.threads, execution.partition)) {
+    if (const Rect area = tiling_.points(blocks); !area.empty()) parts_.push_back({thread, area});
+    ++thread;
+  }
+}
+
+double CpuModel::working_set_bytes() const {
+  const bool spare = order_ == Order::kSimultaneous || (order_ == Order::kColoured && *execution_.fuse > 1);
+  return static_cast<double>(array_bytes_) * (arrays_.count + (spare ? 1 : 0));
+}
+
+Work CpuModel::work_of(const Pass& pass) const {
+  Work work{std::vector<double>(*execution_.threads)};
+  if (pass.stages.empty()) return work;
+  if (order_ == Order::kLexicographic) {
+    sweep_in_slabs(pass, work);
+  } else if (*execution_.fuse > 1) {
+    sweep_in_bands(pass, work);
+  } else {
+    for (const Stage& stage : pass.stages) {
+      // Jacobi measures a residual inside the next sweep.
+      if (stage.updates ? stage.colour <= 1 : order_ != Order::kSimultaneous) sweep_directly(stage, work);
+    }
+  }
+  return work;
+}
+
+// Streaming stores, which are used once the arrays exceed the cache, do not fetch the lines that they fill.
+void CpuModel::write_elsewhere(double points, Work& work) const {
+  work.written += points * arrays_.element;
+  if (working_set_bytes() <= cache_ || execution_.simd == "scalar") work.read += points * arrays_.element;
+}
+
+void CpuModel::sweep_directly(const Stage& stage, Work& work) const {
+  for (const auto& [thread, area] : parts_) {
+    const Extent reach = reach_of(area, 1, arrays_.topology);
+    const double points = area.count();
+    const double halo = (reach.nx - area.width()) * area.height() + (reach.ny - area.height()) * area.width();
+    // The rows between two rows of blocks are fetched twice, unless a row of blocks stays in the cache.
+    const double block_row = bytes_of_all(area.width() * tiling_.block.ny) * parts_.size();
+    const Index refetched_rows = block_row > cache_ ? 2 * (ceil_div(area.height(), tiling_.block.ny) - 1) : 0;
+    work.read += bytes_of_all(points) + (halo + refetched_rows * area.width()) * arrays_.element;
+    work.halo += halo * arrays_.element * (stage.updates ? share_of_points(stage) : 1);
+    work.updates[thread] += points * share_of_points(stage);
+    if (order_ == Order::kSimultaneous) {
+      write_elsewhere(points, work);
+    } else if (stage.updates) {
+      work.written += points * arrays_.element;
+    }
+  }
+}
+
+void CpuModel::sweep_in_bands(const Pass& pass, Work& work) const {
+  const Topology& topology = arrays_.topology;
+  const Index depth = std::ssize(pass.stages);
+  for (const auto& [thread, area] : parts_) {
+    work.halo += (reach_of(area, depth, topology).count() - area.count()) * arrays_.element;
+    for (const Rect& strip : cpu::strips_of(area, depth, topology, arrays_.element)) {
+      const Rect read = cpu::grown(strip, depth, topology);
+      work.read += bytes_of_all(read.count());
+      write_elsewhere(strip.count(), work);
+      // A stage takes the strip's full width, but only the rows that later stages need.
+      Index later = depth;
+      for (const Stage& stage : pass.stages) {
+        const double points = read.width() * cpu::grown(strip, --later, topology).height();
+        work.updates[thread] += points * share_of_points(stage);
+        work.redundant += (points - strip.count()) * share_of_points(stage);
+      }
+    }
+  }
+}
+
+// The rows that each slab writes. Each stage runs a row lower than the one before.
+std::vector<CpuModel::Share> CpuModel::slabs(Index depth) const {
+  const auto [nx, ny] = tiling_.grid;
+  const Index height = cpu::slab_height(arrays_.topology, arrays_.element, *execution_.threads);
+  std::vector<Share> shares;
+  for (Index y = 0; y < ny + depth - 1; y += height) {
+    shares.push_back({static_cast<int>(y / height % *execution_.threads),
+                      intersect({0, y - (depth - 1), nx, y + height}, whole(tiling_.grid))});
+  }
+  return shares;
+}
+
+void CpuModel::sweep_in_slabs(const Pass& pass, Work& work) const {
+  const Topology& topology = arrays_.topology;
+  const auto [nx, ny] = tiling_.grid;
+  const Index height = cpu::slab_height(topology, arrays_.element, *execution_.threads);
+  const Index stages = std::ssize(pass.stages);
+  // A periodic grid makes a trip of each stage.
+  const Index depth = topology.x.periodic || topology.y.periodic ? 1 : stages;
+  if (pass.undoable) {
+    work.read += 2.0 * array_bytes_;
+    work.written += array_bytes_;
+  }
+  Index y = 0;
+  for (const auto& [thread, area] : slabs(depth)) {
+    work.read += bytes_of_all(cpu::grown(area, 1, topology).count()) * (stages / depth);
+    for (Index lag = 0; lag < stages; ++lag) {
+      const Stage& stage = pass.stages[lag];
+      const Index first = y - lag % depth;
+      const Rect rows = intersect({0, first, nx, first + height}, whole(tiling_.grid));
+      work.updates[thread] += rows.count() * share_of_points(stage);
+      // The stage's lowest row and the row under it belong to different threads, and each reads the other.
+      const bool border = first < ny && (first > 0 || (topology.y.periodic && first == 0));
+      if (border && *execution_.threads > 1) work.halo += 2.0 * nx * arrays_.element;
+      if (lag % depth == 0 && stage.updates) work.written += area.count() * arrays_.element;
+    }
+    y += height;
+  }
+}
+
+Index CpuModel::shared_cache_lines(Index depth) const {
+  if (*execution_.threads == 1) return 0;
+  constexpr std::uint16_t kNobody = 0, kSeveral = 0xffff;
+  std::vector<std::uint16_t> writers(ceil_div(array_bytes_, kLineBytes), kNobody);
+  const std::vector<Share> shares = order_ == Order::kLexicographic ? slabs(depth) : parts_;
+  with_layout(execution_.layout, tiling_, [&](auto layout) {
+    for (const Share& share : shares) {
+      const std::uint16_t writer = share.thread + 1;
+      const auto mark = [&](Segment segment) {
+        const Index end = ceil_div((segment.offset + segment.count) * arrays_.element, kLineBytes);
+        for (Index line = segment.offset * arrays_.element / kLineBytes; line < end; ++line) {
+          writers[line] = writers[line] == kNobody || writers[line] == writer ? writer : kSeveral;
+        }
+      };
+      for (Index y = share.area.y0; y < share.area.y1; ++y) {
+        for_each_segment(layout, y, share.area.x0, share.area.x1, mark);
+      }
+    }
+  });
+  return std::ranges::count(writers, kSeveral);
+}
+
+}  // namespace gridsolve
