@@ -19,6 +19,10 @@ struct BackendPlan {
   ExecutionSettings execution = {};
 };
 
+namespace multigrid {
+struct Executors;
+}
+
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -35,6 +39,9 @@ class Backend {
   }
   // Returns to the iterate from before the last pass, which was undoable.
   virtual void undo() = 0;
+
+  // Fills in what runs multigrid's steps on this system and iterate.
+  virtual void provide(multigrid::Executors& /*executors*/) {}
 
   // The iterate, as dense row-major rectangles. Several threads may read, or write apart, at once.
   virtual void read(Rect area, double* values) const = 0;
