@@ -7,7 +7,11 @@
 
 namespace gridsolve {
 
+class Medium;
+struct Survey;
+
 // The finite-volume equations of a problem. Throws InputError, naming the place, for one that has no answer.
+// Fields are checked as they are sampled, so assemble() throws it too.
 class Discretisation final : public System {
  public:
   explicit Discretisation(Problem problem);
@@ -20,13 +24,20 @@ class Discretisation final : public System {
   double assemble(Rect area, const Planes& planes) const override;
   Index free_points() const override;
   bool singular() const override;
+
+  const Medium& medium() const { return *medium_; }
+  const Survey& survey() const { return *survey_; }
+
+ private:
+  std::unique_ptr<const Medium> medium_;
+  std::unique_ptr<const Survey> survey_;
 };
 
 // What can be told of a problem without sampling it, so that memory is checked before any is taken.
 struct Outline {
   Topology topology;
   std::optional<Interior> interior;  // only its presence and rhs_varies count
-  double bytes;                      // what a Discretisation of it holds at most
+  double bytes;                      // what a Discretisation of it holds, unless its regions are as fine as noise
 };
 
 Outline outline_of(const Problem& problem);

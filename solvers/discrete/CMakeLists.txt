@@ -1,0 +1,1 @@
+gridsolve_library(gridsolve_discrete gridsolve_core)

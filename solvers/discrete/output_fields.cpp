@@ -1,0 +1,105 @@
+// The fields of results.hpp.
+
+#include <algorithm>
+
+#include "solvers/discrete/flows.hpp"
+#include "solvers/discrete/results.hpp"
+#include "solvers/discrete/survey.hpp"
+#include "solvers/discrete/tally.hpp"
+
+namespace gridsolve {
+namespace {
+
+struct Moment {
+  double sum = 0, cells = 0;
+
+  void operator+=(const Moment& more) {
+    sum += more.sum;
+    cells += more.cells;
+  }
+};
+
+std::vector<double> floating_means(const Mesh& mesh, const Parts& floating, const FieldReader& field) {
+  std::vector<Moment> moments(floating.count + 1);
+  add_up<Moment>(chunks_of(mesh.all()), moments, [&](Rect area, Tally<Moment>& tally) {
+    Scratch values(area.count());
+    field(area, values.data());
+    floating.labels.for_each(area, [&](const Run& run) {
+      const double* u = &values[area.offset(run.x0, run.y)];
+      if (run.label != 0) tally.add(run.label, {mesh.weighted_sum(run, [&](Index i) { return u[i]; }), mesh.share(run)});
+    });
+  });
+  std::vector<double> means(moments.size());
+  for (Label part = 1; part <= floating.count; ++part) means[part] = moments[part].sum / moments[part].cells;
+  return means;
+}
+
+void fill_role(const Medium& medium, Role role, Rect area, double value, double* out) {
+  medium.regions.labels.for_each(area, [&](const Run& run) {
+    if (medium.cover(run.label).role == role) std::fill_n(out + area.offset(run.x0, run.y), run.count(), value);
+  });
+}
+
+// The flux towards `high` at each point: the mean over its two faces or, for a node on an edge, the edge's.
+FieldReader flux_field(const Medium& medium, FieldReader field, Side high) {
+  return [&medium, field = std::move(field), high](Rect area, double* out) {
+    if (area.empty()) return;
+    const Mesh& mesh = medium.mesh;
+    const Side low = opposite(high);
+    const Flows flows(medium, field, area, faces_of(medium, area));
+    for (Index y = area.y0; y < area.y1; ++y) {
+      for (Index x = area.x0; x < area.x1; ++x) {
+        out[area.offset(x, y)] =
+            (flows.from_neighbour(x, y, low) - flows.from_neighbour(x, y, high)) / (2 * mesh.length(x, y, high));
+      }
+    }
+    for (const bool on_node : {false, true}) {
+      for (std::size_t i = 0; i < flows.faces().size(); ++i) {
+        const Face& face = flows.faces()[i];
+        if (faces_x(face.side) != faces_x(high) || face.against_held()) continue;
+        if (on_node != (mesh.nodes && face.segment != nullptr)) continue;
+        const double flux = (face.side == low ? 1 : -1) * flows.inflows()[i] / mesh.length(face.x, face.y, high);
+        double& value = out[area.offset(face.x, face.y)];
+        value = on_node ? flux : value + flux / 2;
+      }
+    }
+    fill_role(medium, Role::kHeld, area, 0, out);
+    fill_role(medium, Role::kInactive, area, std::nan(""), out);
+  };
+}
+
+}  // namespace
+
+FieldReader presented_field(const Discretisation& discretisation, FieldReader iterate, bool centre) {
+  const Medium& medium = discretisation.medium();
+  const Parts& floating = discretisation.survey().floating;
+  std::shared_ptr<const std::vector<double>> means;
+  if (centre && floating.count > 0) means = std::make_shared<std::vector<double>>(floating_means(medium.mesh, floating, iterate));
+  return [&medium, &floating, means, iterate = std::move(iterate)](Rect area, double* out) {
+    iterate(area, out);
+    if (medium.has_holes) fill_role(medium, Role::kInactive, area, std::nan(""), out);
+    if (!means) return;
+    floating.labels.for_each(area, [&](const Run& run) {
+      if (run.label == 0) return;
+      double* u = out + area.offset(run.x0, run.y);
+      std::for_each(u, u + run.count(), [mean = (*means)[run.label]](double& value) { value -= mean; });
+    });
+  };
+}
+
+FieldReader flux_x_field(const Discretisation& discretisation, FieldReader field) {
+  return flux_field(discretisation.medium(), std::move(field), kRight);
+}
+
+FieldReader flux_y_field(const Discretisation& discretisation, FieldReader field) {
+  return flux_field(discretisation.medium(), std::move(field), kTop);
+}
+
+FieldReader region_field(const Discretisation& discretisation) {
+  return [&medium = discretisation.medium()](Rect area, double* out) {
+    medium.regions.labels.for_each(
+        area, [&](const Run& run) { out = std::fill_n(out, run.count(), medium.cover(run.label).last); });
+  };
+}
+
+}  // namespace gridsolve

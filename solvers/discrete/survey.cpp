@@ -1,0 +1,133 @@
+#include "solvers/discrete/survey.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <mutex>
+#include <set>
+
+#include "solvers/discrete/faces.hpp"
+#include "solvers/discrete/scratch.hpp"
+#include "solvers/discrete/supply.hpp"
+#include "solvers/system.hpp"
+
+namespace gridsolve {
+namespace {
+
+// What the faces show, whatever the order in which they are met.
+struct Contacts {
+  std::vector<bool> anchored;         // by part
+  std::vector<std::uint8_t> touched;  // by part: a bit for each Side
+  std::set<const EdgeSegment*> used;
+  Index fixed_nodes = 0;
+};
+
+Contacts find_contacts(const Medium& medium, const Parts& parts) {
+  Contacts contacts{std::vector<bool>(parts.count + 1), std::vector<std::uint8_t>(parts.count + 1), {}};
+  std::mutex mutex;
+  const std::vector<Rect> areas = areas_with_faces(medium);
+  parallel_for(std::ssize(areas), [&](Index i) {
+    const std::vector<Face> faces = faces_of(medium, areas[i]);
+    const Index fixed = std::ssize(fixed_nodes(medium, areas[i]));
+    const std::lock_guard lock(mutex);
+    contacts.fixed_nodes += fixed;
+    for (const Face& face : faces) {
+      const Label part = parts.labels.at(face.x, face.y);
+      if (face.h > 0) contacts.anchored[part] = true;
+      if (face.segment == nullptr) continue;
+      contacts.touched[part] |= 1 << face.side;
+      contacts.used.insert(face.segment);
+    }
+  });
+  return contacts;
+}
+
+// One list may serve several edges, so a segment need only select something on one of them.
+void refuse_idle_segments(const Problem& problem, const std::set<const EdgeSegment*>& used) {
+  for (const std::vector<EdgeSegment>& edge : problem.edges) {
+    for (const EdgeSegment& segment : edge) {
+      const auto same = [&](const EdgeSegment* other) {
+        return other->origin == segment.origin && other->name == segment.name;
+      };
+      if (!segment.where || std::ranges::any_of(used, same)) continue;
+      refuse(segment.origin, (segment.name.empty() ? "this segment" : "segment '" + segment.name + "'") +
+                                 " selects no point: it lies off its edge, under a region or an earlier "
+                                 "segment, or is shorter than a cell");
+    }
+  }
+}
+
+void anchor_by_reaction(const Medium& medium, const Parts& parts, std::vector<bool>& anchored) {
+  if (medium.reaction.zero() || std::count(anchored.begin() + 1, anchored.end(), false) == 0) return;
+  std::mutex mutex;
+  const std::vector<Rect> chunks = chunks_of(medium.mesh.all());
+  parallel_for(std::ssize(chunks), [&](Index i) {
+    const Rect area = chunks[i];
+    std::vector<Run> doubtful;
+    {
+      const std::lock_guard lock(mutex);
+      parts.labels.for_each(area, [&](const Run& run) {
+        if (run.label != 0 && !anchored[run.label]) doubtful.push_back(run);
+      });
+    }
+    if (doubtful.empty()) return;
+    Scratch reaction(area.count());
+    medium.reaction.paint(area, reaction.data());
+    const std::lock_guard lock(mutex);
+    for (const Run& run : doubtful) {
+      const double* c = &reaction[area.offset(run.x0, run.y)];
+      if (std::any_of(c, c + run.count(), [](double value) { return value > 0; })) anchored[run.label] = true;
+    }
+  });
+}
+
+[[noreturn]] void refuse_imbalance(const Medium& medium, const Parts& floating, Label part, const Supply& supply) {
+  Rect bounds;
+  Index points = 0;
+  floating.labels.for_each(medium.mesh.all(), [&](const Run& run) {
+    if (run.label != part) return;
+    bounds = enclose(bounds, run.rect());
+    points += run.count();
+  });
+  const std::string place = points == medium.domain_points ? "the domain" : "the isolated part";
+  refuse("", fmt::format("there is no steady state: nothing anchors {} at {}, and its sources and inflows do not "
+                         "balance. They add up to {:g}, which is {:.3g}% of their gross total. Balance them, or "
+                         "give it a value, a convection or a reaction",
+                         place, medium.mesh.describe(bounds), supply.net, 100 * std::abs(supply.net) / supply.gross));
+}
+
+void balance_floating_parts(const Medium& medium, Survey& found) {
+  const std::vector<Supply> supplies = supplies_of(medium, found.floating);
+  found.excess.resize(supplies.size());
+  for (Label part = 1; part <= found.floating.count; ++part) {
+    const Supply& supply = supplies[part];
+    if (!supply.balances()) refuse_imbalance(medium, found.floating, part, supply);
+    found.excess[part] = supply.net / supply.cells / medium.scale;
+    if (supply.gross > 0) found.worst_imbalance = std::max(found.worst_imbalance, std::abs(supply.net) / supply.gross);
+    // A point with no neighbour has no equation.
+    if (supply.points == 1) --found.free_points;
+    found.singular |= supply.points > 1;
+  }
+}
+
+}  // namespace
+
+Survey survey_of(const Medium& medium) {
+  Parts parts = connected_parts(medium);
+  Contacts contacts = find_contacts(medium, parts);
+  refuse_idle_segments(medium.problem, contacts.used);
+  anchor_by_reaction(medium, parts, contacts.anchored);
+
+  Survey found;
+  found.free_points = medium.domain_points - contacts.fixed_nodes;
+  for (const std::uint8_t sides : contacts.touched) {
+    found.path_along_x |= (sides >> kLeft & sides >> kRight & 1) != 0;
+    found.path_along_y |= (sides >> kBottom & sides >> kTop & 1) != 0;
+  }
+  contacts.anchored.flip();
+  found.floating = select_parts(std::move(parts), contacts.anchored);
+  if (found.floating.count > 0) balance_floating_parts(medium, found);
+  return found;
+}
+
+}  // namespace gridsolve

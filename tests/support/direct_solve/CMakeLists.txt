@@ -1,0 +1,4 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
+
+gridsolve_library(gridsolve_direct_solve gridsolve_reference)
+target_link_libraries(gridsolve_direct_solve PRIVATE Eigen3::Eigen)
