@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <new>
 
@@ -14,6 +15,8 @@
 #endif
 
 namespace gridsolve {
+
+inline constexpr Index kHugePage = 2 << 20;
 
 // A zeroed array, aligned to a cache line, on huge pages if it is large. Its pages are untouched, so each
 // lands on the memory node of the thread that first writes it.
@@ -27,13 +30,14 @@ class Buffer {
     // Arrays that are swept together start at different offsets, or they would fight over cache sets.
     static std::atomic<std::size_t> serial = 0;
     const std::size_t stagger = (1 + serial++ % 7) * 137 * 64, used = count * sizeof(T);
-    const std::size_t bytes = stagger + used + 64;
+    const std::size_t alignment = used < kHugePage ? 1 : kHugePage, bytes = alignment - 1 + stagger + used + 64;
     void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED) throw std::bad_alloc();
     madvise(pages, bytes, MADV_HUGEPAGE);
-    data_ = {reinterpret_cast<T*>(static_cast<std::byte*>(pages) + stagger), Unmap{pages, bytes}};
+    std::byte* first = static_cast<std::byte*>(pages) + -reinterpret_cast<std::uintptr_t>(pages) % alignment;
+    data_ = {reinterpret_cast<T*>(first + stagger), Unmap{pages, bytes}};
 #ifdef __SANITIZE_ADDRESS__
-    ASAN_POISON_MEMORY_REGION(pages, stagger);
+    ASAN_POISON_MEMORY_REGION(first, stagger);
     ASAN_POISON_MEMORY_REGION(data() + count, 64);
 #endif
   }

@@ -9,10 +9,12 @@ namespace gridsolve {
 // right column, in that order.
 GRIDSOLVE_HD constexpr Index rim_size(Extent grid) { return 2 * (grid.nx + grid.ny); }
 
+GRIDSOLVE_HD constexpr Index rim_column(Extent grid, Index x) { return 2 * grid.nx + (x == 0 ? 0 : grid.ny); }
+
 GRIDSOLVE_HD constexpr Index rim_index(const Topology& topology, Index x, Index y) {
   const Extent grid = topology.extent();
   if (topology.y.on_rim(y)) return y == 0 ? x : grid.nx + x;
-  return 2 * grid.nx + (x == 0 ? y : grid.ny + y);
+  return rim_column(grid, x) + y;
 }
 
 // Fields are indexed by the layout's offsets, so this type does not depend on the layout.

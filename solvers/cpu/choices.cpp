@@ -63,7 +63,7 @@ ExecutionSettings choose_execution(const Topology& topology, const std::optional
 }
 
 std::vector<Rect> strips_of(Rect area, Index depth, const Topology& topology, Index element_bytes) {
-  static const Index kRowsInL1 = getenv("ROWS") ? atoi(getenv("ROWS")) : 15;
+  constexpr Index kRowsInL1 = 12;
   const Index widest = std::max(caches().l1 / kRowsInL1 / element_bytes, 4 * depth);
   const Index count =
       std::max<Index>(1, ceil_div(grown(area, depth, topology).width() - 2 * depth, widest - 2 * depth));

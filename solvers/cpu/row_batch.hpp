@@ -47,13 +47,11 @@ class RowBatch {
     constexpr Index kLine = 64 / sizeof(T);
     while (points > 0 && next_segment_ < std::ssize(segments_)) {
       const Segment& segment = segments_[next_segment_];
-      const Index first = (segment.offset + next_point_) / kLine * kLine;
-      const Index end = segment.offset + lesser(segment.count, next_point_ + points);
+      const Index first = segment.offset + next_point_, count = lesser(segment.count - next_point_, points);
       for (const T* array : arrays) {
-        for (Index p = first; p < end; p += kLine) __builtin_prefetch(array + p, 0, 2);
+        for (Index p = first & -kLine; p < first + count; p += kLine) __builtin_prefetch(array + p, 0, 2);
       }
-      points -= end - segment.offset - next_point_;
-      next_point_ = end - segment.offset;
+      points -= count, next_point_ += count;
       if (next_point_ == segment.count) ++next_segment_, next_point_ = 0;
     }
   }

@@ -15,6 +15,7 @@ namespace {
 
 constexpr int kTallestBand = 8;
 
+
 // Rows that are reused in turn. The table goes round twice, so that a run of rows never wraps.
 template <class T>
 class Ring {
@@ -58,7 +59,7 @@ class Strip {
   void run() {
     RowBatch incoming(job_.addressing, topology_),
         outgoing(job_.addressing, {{topology_.x.size}, {topology_.y.size}});
-    locate(incoming, read_.y0);
+     locate(incoming, read_.y0);
     for (Index y = read_.y0; y - depth_ < owned_.y1; y += height_) {
       load(incoming, lesser(height_, read_.y1 - y));
       locate(incoming, y + height_);
@@ -66,30 +67,35 @@ class Strip {
       Index lag = 0, drift = 0;
       for (const Stage& stage : job_.stages) {
         incoming.prefetch(fields_.all(), share);
+
         ++lag;
         run_stage(stage, y - lag, lag, drift);
         if (moves_rows(stage)) ++drift;
       }
       store(outgoing, y - depth_, rings_[kU].behind(depth_ + drift));
       for (int plane = 0; plane < planes(); ++plane) rings_[plane].advance(height_);
-    }
+}
+
   }
 
  private:
   static bool moves_rows(const Stage& stage) { return stage.updates && stage.colour == Stage::kEveryColour; }
   int planes() const { return std::max(fields_.count, 2); }
   Index width() const { return vectors_ * kLanes<T>; }
+// Transposing moves whole squares, so it runs a little past the width.
+Index reach() const { return width() + round_up(vectors_, kLanes<T>) - vectors_; }
   Index place_of(Index x) const { return (x - read_.x0) % vectors_ * kLanes<T> + (x - read_.x0) / vectors_; }
 
   void allocate() {
-    // Transposing fills whole squares. The stride is odd, which spreads rows over the cache sets.
+    // The stride is odd, which spreads rows over the cache sets.
     constexpr Index kMargin = 2;
     const Index stride = ((round_up(vectors_, kLanes<T>) + 2 * kMargin) | 1) * kLanes<T>;
     const Index rows = height_ + depth_ + 2,
                 drift = std::count_if(job_.stages.begin(), job_.stages.end(), moves_rows);
     constexpr Index kOtherRows = 4 + 2 * 7;
     T* next = worker_.room((fields_.count * rows + drift + kOtherRows) * stride) + kMargin * kLanes<T>;
-    const auto new_row = [&] { return std::exchange(next, next + stride); };
+    
+const auto new_row = [&] { return std::exchange(next, next + stride); };
     staging_ = new_row(), counted_ = new_row(), colours_ = new_row();
     for (int plane = 0; plane < fields_.count; ++plane)
       rings_[plane].assign(plane == kU ? rows + drift : rows, new_row);
@@ -107,7 +113,7 @@ class Strip {
           staging_[i] = topology_.x.has(x) ? side[topology_.x.wrap(x)] : 0;
         }
         T* row = new_row();
-        transpose_in(row);
+        transpose_in(staging_, row);
         return row;
       };
       const Coefficients<const T*> c = shifted(job_.op.rim, rim_index(topology_, 0, y));
@@ -122,46 +128,50 @@ class Strip {
     for (Index i = 0, x = read_.x0; i < width(); ++i, ++x) {
       staging_[i] = owned_.x0 <= x && x < owned_.x1 && !(has_rim && axis.on_rim(x));
     }
-    transpose_in(counted_);
+    transpose_in(staging_, counted_);
     std::fill_n(counted_ - kLanes<T>, kLanes<T>, 0);
     std::fill_n(counted_ + width(), kLanes<T>, 0);
     for (Index i = 0, x = read_.x0; i < width(); ++i, ++x) {
       staging_[i] = Topology{axis, {}}.colour(axis.periodic ? axis.wrap(x) : x, 0);
     }
-    transpose_in(colours_);
+    transpose_in(staging_, colours_);
     if (!has_rim || axis.periodic) return;
-    if (read_.x0 == 0) rim_columns_[rim_count_++] = {0, place_of(0)};
-    if (read_.x1 == axis.size && axis.size > 1)
-      rim_columns_[rim_count_++] = {axis.size - 1, place_of(axis.size - 1)};
+    for (Index x = 0; x < axis.size; x += greater(axis.size - 1, 1)) {
+      if (x < read_.x0 || x >= read_.x1) continue;
+      rim_columns_[rim_count_++] = {x, place_of(x), shifted(job_.op.rim, rim_column(topology_.extent(), x))};
+    }
   }
 
-  void transpose_in(T* row) const {
-    for (Index j = 0; j < vectors_; j += kLanes<T>) {
-      transpose<T>([&](int l) { return staging_ + l * vectors_ + j; },
+  void transpose_in(const T* from, T* row) const {
+const Index vectors = vectors_;
+for (Index j = 0; j < vectors; j += kLanes<T>) {
+transpose<T>([&](int l) { return from + l * vectors + j; },
                    [&](int l) { return row + (j + l) * kLanes<T>; });
     }
     repeat_ends(row, vectors_);
   }
 
   // Backwards, as the last square of a lane may spill into the next lane.
-  void transpose_out(const T* row) const {
-    for (Index j = round_up(vectors_, kLanes<T>) - kLanes<T>; j >= 0; j -= kLanes<T>) {
+  void transpose_out(const T* row, T* to) const {
+const Index vectors = vectors_;
+for (Index j = round_up(vectors, kLanes<T>) - kLanes<T>; j >= 0; j -= kLanes<T>) {
       transpose<T>([&](int l) { return row + (j + l) * kLanes<T>; },
-                   [&](int l) { return staging_ + l * vectors_ + j; });
+                   [&](int l) { return to + l * vectors + j; });
     }
   }
 
   void locate(RowBatch& batch, Index first) const {
     batch.clear();
     for (Index y = first; y < lesser(first + height_, read_.y1); ++y)
-      batch.add(y, read_.x0, read_.x1, read_.x0);
+      {
+batch.add(y, read_.x0, read_.x0 + reach(), read_.x0);
+}
   }
 
   HWY_NOINLINE void load(const RowBatch& batch, Index rows) {
     for (Index r = 0; r < rows; ++r) {
       for (int plane = 0; plane < fields_.count; ++plane) {
-        gather(batch.row(r), fields_.arrays[plane], staging_, width());
-        transpose_in(rings_[plane].behind(0)[r]);
+        transpose_in(gather(batch.row(r), fields_.arrays[plane], staging_, reach()), rings_[plane].behind(0)[r]);
       }
       // Nothing conducts across the strip's left side, which may be the grid's.
       if (job_.op.stored()) rings_[kEast].behind(0)[r][-kLanes<T>] = 0;
@@ -169,16 +179,17 @@ class Strip {
   }
 
   HWY_NOINLINE void store(RowBatch& batch, Index first, T* const* rows) {
-    for (Index y = greater(first, owned_.y0); y < lesser(first + height_, owned_.y1); ++y) {
-      batch.clear();
-      batch.add(y, owned_.x0, owned_.x1, read_.x0);
-      transpose_out(rows[y - first]);
-      scatter(staging_, batch.row(0), job_.out, job_.exceeds_cache);
+    const Index begin = greater(first, owned_.y0), end = lesser(first + height_, owned_.y1);
+    batch.clear();
+    for (Index y = begin; y < end; ++y) batch.add(y, owned_.x0, owned_.x1, read_.x0);
+    for (Index y = begin; y < end; ++y) {
+      transpose_out(rows[y - first], staging_);
+      scatter(staging_, batch.row(y - begin), job_.out, false);
     }
   }
 
   // The band of one stage starts at row y, `lag` rows behind the newest, and has drifted down `drift` slots.
-  HWY_INLINE void run_stage(const Stage& stage, Index y, Index lag, Index drift) {
+  HWY_INLINE void run_stage(const Stage stage, Index y, Index lag, Index drift) {
     const Rect needed = stage.updates ? grown(owned_, depth_ - lag, topology_) : owned_;
     const Index begin = greater(needed.y0 - y, 0), end = lesser(needed.y1 - y, height_);
     if (begin >= end) return;
@@ -190,22 +201,21 @@ class Strip {
 
     // The bulk formula runs over the rim columns too, so their values are worked out first and put back
     // after.
-    struct Fix {
-      T* place;
-      T value;
-    } fixes[2 * kTallestBand];
-    int fix_count = 0;
-    T* const* out = band.planes[kU] - (moves_rows(stage) ? 1 : 0);
-    for (int side = 0; side < rim_count_; ++side) {
-      const auto [x, place] = rim_columns_[side];
-      for (Index r = begin; r < end; ++r) {
-        const Index row = topology_.y.wrap(y + r);
-        if (stage.colour != Stage::kEveryColour && topology_.colour(x, row) != stage.colour) continue;
-        const T value = apply_on_rim(job_, stage, star_at(band.star(r), place), x, row,
-                                     owned_.contains(x, y + r), worker_);
-        fixes[fix_count++] = {out[r] + place, value};
+    T rim_values[2][kTallestBand];
+    const auto on_rim = [&](auto visit) HWY_ATTR {
+      for (int side = 0; side < rim_count_; ++side) {
+        const RimColumn column = rim_columns_[side];
+        for (Index r = begin; r < end; ++r) {
+          const Index row = topology_.y.wrap(y + r);
+          if (stage.colour != Stage::kEveryColour && topology_.colour(column.x, row) != stage.colour) continue;
+          visit(column, r, row, rim_values[side][r]);
+        }
       }
-    }
+    };
+    on_rim([&](const RimColumn& column, Index r, Index row, T& value) HWY_ATTR {
+      value = apply_on_rim(job_, stage, star_at(band.star(r), column.place), coefficients_at(column.coefficients, row),
+                           owned_.contains(column.x, y + r), worker_);
+    });
 
     const Index first = topology_.y.wrap(y);
     const bool inside = 0 < first && first + height_ < topology_.y.size && end - begin == height_;
@@ -221,8 +231,9 @@ class Strip {
     }
 
     if (!stage.updates) return;
-    for (int i = 0; i < fix_count; ++i) *fixes[i].place = fixes[i].value;
-    for (Index r = begin; r < end; ++r) repeat_ends(out[r], vectors_);
+    T* const* out = band.planes[kU] - (moves_rows(stage) ? 1 : 0);
+on_rim([&](const RimColumn& column, Index r, Index /*row*/, T value) HWY_ATTR { set_lane(out[r], column.place, value); });
+    for (Index r = begin; r < end; ++r) repeat_ends(out[r], band.vectors);
   }
 
   HWY_NOINLINE void run_row(const Stage& stage, const Band<T>& band, Index r, Index y) {
@@ -237,6 +248,7 @@ class Strip {
 
   struct RimColumn {
     Index x, place;
+Coefficients<const T*> coefficients;
   };
 
   const Job<T>& job_;

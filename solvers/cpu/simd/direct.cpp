@@ -27,10 +27,10 @@ HWY_INLINE void sweep_run(const Job<T>& job, const Run<T>& run, Worker<T>& worke
   const D d;
   const Stage stage = job.stages.front();
   const Norm norm = job.norm;
-  const bool stream = kStep > 1 && job.exceeds_cache && job.in != job.out;
+  const bool stream = false && job.exceeds_cache && job.in != job.out;
   Stencil<D, kForm> stencil(job);
   const hn::RebindToSigned<D> di;
-  const auto odd = hn::RebindMask(d, hn::TestBit(hn::Iota(di, 0), hn::Set(di, 1)));
+  const auto odd = hn::RebindMask(d, hn::TestBit(lane_numbers(d, 0), hn::Set(di, 1)));
   const auto all = hn::FirstN(d, kStep);
 
   const auto west_of = [&](const T* row, T past_end) HWY_ATTR {
@@ -233,7 +233,7 @@ class BlockSweep {
     if (!takes(x0 + i, y)) return;
     const Star<T> u{run.centre[i], i > 0 ? run.centre[i - 1] : run.west,
                     i + 1 < run.count ? run.centre[i + 1] : run.east, run.south[i], run.north[i]};
-    const T next = apply_on_rim(job_, stage_, u, x0 + i, y, true, worker_);
+    const T next = apply_on_rim(job_, stage_, u, op_.on_rim(x0 + i, y), true, worker_);
     if (stage_.updates) run.out[i] = next;
   }
 

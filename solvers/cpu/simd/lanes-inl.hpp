@@ -32,6 +32,21 @@ template <class T>
 using Vec = hn::Vec<Tag<T>>;
 template <class T>
 inline constexpr Index kLanes = hn::MaxLanes(Tag<T>{});
+template <class T>
+inline constexpr Index kLine = 64 / sizeof(T);
+
+// Lane l holds first + l, modulo the number of lanes. Highway's Iota would build it afresh at each call.
+template <class D>
+HWY_INLINE auto lane_numbers(D /*d*/, Index first) {
+  using Number = hwy::MakeSigned<hn::TFromD<D>>;
+  constexpr Index kCount = hn::MaxLanes(D{});
+  static constexpr auto kNumbers = [] {
+    std::array<Number, 2 * kCount> numbers{};
+    for (Index i = 0; i < 2 * kCount; ++i) numbers[i] = i % kCount;
+    return numbers;
+  }();
+  return hn::LoadU(hn::RebindToSigned<D>{}, &kNumbers[first & (kCount - 1)]);
+}
 
 // Lane l takes the value of lane l + by, around the vector.
 template <class T>
@@ -39,10 +54,17 @@ HWY_INLINE Vec<T> rotate(Vec<T> v, [[maybe_unused]] int by) {
   if constexpr (kLanes<T> == 1) {
     return v;
   } else {
-    const hn::RebindToSigned<Tag<T>> di;
-    const auto lanes = hn::And(hn::Iota(di, by + kLanes<T>), hn::Set(di, kLanes<T> - 1));
-    return hn::TableLookupLanes(v, hn::IndicesFromVec(Tag<T>{}, lanes));
+    return hn::TableLookupLanes(v, hn::IndicesFromVec(Tag<T>{}, lane_numbers(Tag<T>{}, by)));
   }
+}
+
+// Sets one value of an aligned array. Unlike a scalar store, this can be forwarded to the next vector load.
+template <class T>
+HWY_INLINE void set_lane(T* array, Index i, T value) {
+  const Tag<T> d;
+  const Index lane = i & (kLanes<T> - 1);
+  const auto chosen = hn::AndNot(hn::FirstN(d, lane), hn::FirstN(d, lane + 1));
+  hn::Store(hn::IfThenElse(chosen, hn::Set(d, value), hn::Load(d, array + i - lane)), d, array + i - lane);
 }
 
 // Moves a square of values, turning the vectors at from(i) into lane i of those at to(0), to(1) and so on.
@@ -78,7 +100,7 @@ HWY_INLINE Index misalignment(const T* p, Index elements) {
 // With `stream`, whole cache lines bypass the cache.
 template <class T>
 HWY_INLINE void copy(const T* from, Index count, T* to, bool stream) {
-  constexpr Index kLine = 64 / sizeof(T);
+  
   const Tag<T> d;
   const auto copy_cached = [&](Index begin, Index end) HWY_ATTR {
     if (end - begin < kLanes<T>) {
@@ -89,23 +111,26 @@ HWY_INLINE void copy(const T* from, Index count, T* to, bool stream) {
     hn::StoreU(hn::LoadU(d, from + end - kLanes<T>), d, to + end - kLanes<T>);
   };
   if (!stream) return copy_cached(0, count);
-  const Index begin = lesser(count, (kLine - misalignment(to, kLine)) % kLine);
-  const Index end = begin + (count - begin) / kLine * kLine;
+  const Index begin = lesser(count, (kLine<T> - misalignment(to, kLine<T>)) % kLine<T>);
+  const Index end = begin + (count - begin) / kLine<T> * kLine<T>;
   copy_cached(0, begin);
   for (Index i = begin; i < end; i += kLanes<T>) hn::Stream(hn::LoadU(d, from + i), d, to + i);
   copy_cached(end, count);
 }
 
-// Copies one row of a batch into `count` values, with zeros where the grid has none.
+// One row of a batch as `count` contiguous values, with zeros where the grid has none. They are copied to
+// `room` unless they lie like that already.
 template <class T>
-HWY_INLINE void gather(std::span<const Segment> row, const T* array, T* to, Index count) {
+HWY_INLINE const T* gather(std::span<const Segment> row, const T* array, T* room, Index count) {
+  if (row.size() == 1 && row.front().count == count) return array + row.front().offset;
   Index filled = 0;
   for (const Segment& segment : row) {
-    std::fill(to + filled, to + segment.x, T{0});
-    copy(array + segment.offset, segment.count, to + segment.x, false);
+    std::fill(room + filled, room + segment.x, T{0});
+    copy(array + segment.offset, segment.count, room + segment.x, false);
     filled = segment.x + segment.count;
   }
-  std::fill(to + filled, to + count, T{0});
+  std::fill(room + filled, room + count, T{0});
+  return room;
 }
 
 template <class T>
@@ -218,9 +243,7 @@ class Stencil {
 
 // One point on the rim of a uniform problem, after a stage that it takes part in.
 template <class T>
-HWY_INLINE T apply_on_rim(const Job<T>& job, const Stage& stage, const Star<T>& u, Index x, Index y,
-                          bool counted, Worker<T>& worker) {
-  const Coefficients<T> c = job.op.on_rim(x, y);
+HWY_INLINE T apply_on_rim(const Job<T>& job, const Stage& stage, const Star<T>& u, const Coefficients<T>& c, bool counted, Worker<T>& worker) {
   const T next = stage.updates ? formula::relaxed<Form::kStored>(u, c, job.omega) : u.centre;
   if (stage.check != Stage::kUnchecked && counted && c.inverse_diagonal != 0) {
     const T value = job.norm == Norm::kResidual ? formula::residual(u, c) : next - u.centre;
@@ -232,6 +255,11 @@ HWY_INLINE T apply_on_rim(const Job<T>& job, const Stage& stage, const Star<T>& 
 template <class T>
 HWY_INLINE Star<T> star_at(const Star<const T*>& u, Index i) {
   return {u.centre[i], u.west[i], u.east[i], u.south[i], u.north[i]};
+}
+
+template <class T>
+HWY_INLINE Coefficients<T> coefficients_at(const Coefficients<const T*>& c, Index i) {
+  return {c.west[i], c.east[i], c.south[i], c.north[i], c.leak[i], c.rhs[i], c.inverse_diagonal[i]};
 }
 
 template <class D, class T>

@@ -71,10 +71,10 @@ class Trip {
   HWY_NOINLINE void load(const RowBatch& batch, Index first) {
     for (int plane = 0; plane < fields_.count; ++plane) {
       for (Index q = 0; q < places_; q += kLanes<T>) {
-        for (Index l = 0; l < kLanes<T>; ++l)
-          gather(batch.row(q + l), fields_.arrays[plane], staging_ + l * kChunk, kChunk);
+        const T* rows[kLanes<T>];
+for (Index l = 0; l < kLanes<T>; ++l) rows[l] = gather(batch.row(q + l), fields_.arrays[plane], staging_ + l * kChunk, kChunk);
         for (Index j = 0; j < kChunk; j += kLanes<T>) {
-          transpose<T>([&](int l) { return staging_ + l * kChunk + j; },
+          transpose<T>([&](int l) { return rows[l] + j; },
                        [&](int l) { return diagonal(plane, first + j + l) + q; });
         }
       }
@@ -126,7 +126,7 @@ class Trip {
     }
     const auto on_rim = [&](Index q) { return kForm != Form::kStored && topology_.on_rim(d - q, base_ + q); };
     const auto sweep_rim = [&](Index q) HWY_ATTR {
-      out[q] = apply_on_rim(job_, stage, star_at(u, q), d - q, base_ + q, true, worker_);
+      out[q] = apply_on_rim(job_, stage, star_at(u, q), job_.op.on_rim(d - q, base_ + q), true, worker_);
     };
     if (on_rim(begin)) sweep_rim(begin++);
     if (begin < end && on_rim(end - 1)) sweep_rim(--end);
