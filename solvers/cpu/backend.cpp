@@ -4,6 +4,7 @@
 
 #include "layouts/all.hpp"
 #include "solvers/cpu/choices.hpp"
+#include "solvers/cpu/multigrid.hpp"
 #include "solvers/cpu/partition.hpp"
 #include "solvers/cpu/sweeper.hpp"
 
@@ -34,6 +35,12 @@ class CpuBackend final : public Backend {
   }
 
   void undo() override { std::swap(loaded_.u, *spare_); }
+
+  void provide(multigrid::Executors& executors) override {
+    sweeper_.forget();
+    executors = make_executors(FineGrid<T>{&addressing_, loaded_.view(), loaded_.u.data()}, *execution_.threads,
+                               find_simd_target(execution_.simd).id);
+  }
 
   void read(Rect area, double* values) const override { loaded_.u.read(area, values); }
 

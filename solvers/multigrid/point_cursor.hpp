@@ -9,7 +9,7 @@
 #elif defined(__CUDACC__)
 #define GRIDSOLVE_UNROLL
 #else
-#define GRIDSOLVE_UNROLL _Pragma("GCC unroll 9")
+#define GRIDSOLVE_UNROLL _Pragma("GCC unroll 32")
 #endif
 
 namespace gridsolve::multigrid {

@@ -1,0 +1,153 @@
+// A trip is one pass through memory: its tasks follow each other up the rows, each a little behind the last.
+// Threads take bands of rows. Each task keeps its lag away from the borders between them, and the wedges that
+// this leaves are filled in afterwards. So nothing is computed twice, and the bands do not show in the result.
+#include "solvers/cpu/multigrid.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "layouts/buffer.hpp"
+#include "solvers/cpu/flush_subnormals.hpp"
+
+namespace gridsolve::cpu {
+namespace {
+
+using namespace multigrid;
+
+// The rows on each side of a border that its wedge may touch.
+constexpr Index kWedge = kMaxLag + 1;
+
+template <class H>
+class CpuExecutor final : public Executor<H> {
+ public:
+  CpuExecutor(const AnyFineGrid& grid, int threads, std::int64_t simd_target)
+      : grid_(grid), threads_(threads), kernel_(row_kernel<H>(simd_target)) {}
+
+  OwnedPlane<H> allocate(const PlaneSpec& spec) override {
+    struct Owner {
+      PlaneStorage storage;
+      Buffer<H> values{storage.size};
+    };
+    const Axis axis = spec.topology.y;
+    if (spec.held.count() > 0 && spec.held.count() < axis.size) held_[axis.size] = spec.held;
+    const auto owner = std::make_shared<Owner>(Owner{PlaneStorage(spec.lifetime > 0 ? recycled(spec) : spec)});
+    return {owner->storage.view(owner->values.data(), owner->storage.rows.data()), owner};
+  }
+
+  Totals run(const Trip<H>& trip, bool wanted) override {
+    const Rows tallied = wanted ? trip.tallied_rows() : Rows{};
+    row_totals_.assign(tallied.count(), {});
+    const std::vector<Index> borders = borders_of(trip.level);
+    const Index bands = std::ssize(borders) - 1, depth = trip.tasks.back().lag;
+    const bool ring = trip.level.y.periodic && !trip.partial();
+    std::vector<Rows> task_rows;
+    for (const Task<H>& task : trip.tasks) task_rows.push_back(trip.rows_of(task));
+
+#pragma omp parallel num_threads(threads_) if (bands > 1)
+    {
+      [[maybe_unused]] const FlushSubnormals flush;
+      Totals ignored;
+      const auto run_row = [&](std::size_t t, Index y) {
+        const Task<H>& task = trip.tasks[t];
+        if (ring) y = trip.level.y.wrap(y);
+        const Index row = trip.level.y.wrap(y);
+        if (y < task_rows[t].first || y >= task_rows[t].last || row < task.area.y0 || row >= task.area.y1) return;
+        if (!includes(task.points, 0, row) && !includes(task.points, 1, row)) return;
+        const bool counts = tallied.first <= y && y < tallied.last;
+        kernel_(trip, task, grid_, y, counts ? row_totals_[y - tallied.first] : ignored);
+      };
+
+#pragma omp for schedule(static, 1)
+      for (Index band = 0; band < bands; ++band) {
+        const bool wedge_below = ring || band > 0, wedge_above = ring || band + 1 < bands;
+        const Index first = wedge_below ? borders[band] : task_rows.front().first;
+        const Index last = wedge_above ? borders[band + 1] : task_rows.front().last;
+        for (Index front = first; front < last + depth; ++front) {
+          for (std::size_t t = 0; t < trip.tasks.size(); ++t) {
+            const Index lag = trip.tasks[t].lag, y = front - lag;
+            if (y >= first + (wedge_below ? lag : 0) && y < last - (wedge_above ? lag : 0)) run_row(t, y);
+          }
+        }
+      }
+#pragma omp for schedule(static, 1) nowait
+      for (Index band = ring ? 0 : 1; band < bands; ++band) {
+        for (std::size_t t = 0; t < trip.tasks.size(); ++t) {
+          // On a short ring the wedge meets itself.
+          const Index lag = trip.tasks[t].lag, first = borders[band] - lag;
+          for (Index y = first; y < first + lesser(2 * lag, trip.level.y.size); ++y) run_row(t, y);
+        }
+      }
+    }
+    Totals totals;
+    for (const Totals& row : row_totals_) totals.include(row);
+    return totals;
+  }
+
+  void read(const Plane<H>& plane, Rows rows, std::span<H> dense) override {
+    for_each_row(plane, rows, dense, [&](Index y, H* row) {
+      for (Index x = 0; x < plane.topology.x.size; ++x) row[x] = *plane.at(x, y);
+    });
+  }
+
+  void write(const Plane<H>& plane, Rows rows, std::span<const H> dense) override {
+    for_each_row(plane, rows, dense, [&](Index y, const H* row) {
+      for (Index x = 0; x < plane.topology.x.size; ++x) *plane.at(x, y) = row[x];
+      plane.wrap_row(y);
+    });
+  }
+
+ private:
+  static constexpr Index kPointsWorthAThread = 8192;
+
+  template <class Value, class Use>
+  void for_each_row(const Plane<H>& plane, Rows rows, std::span<Value> dense, Use use) const {
+#pragma omp parallel for num_threads(threads_) if (std::ssize(dense) > 8 * kPointsWorthAThread)
+    for (Index y = rows.first; y < rows.last; ++y) {
+      use(plane.topology.y.wrap(y), dense.data() + (y - rows.first) * plane.topology.x.size);
+    }
+  }
+
+  // Where the bands of a level begin, and where the last ends.
+  std::vector<Index> borders_of(const Topology& level) const {
+    const auto known = held_.find(level.y.size);
+    const Rows held = known == held_.end() ? Rows{0, level.y.size} : known->second;
+    const Index most = lesser(held.count() / (2 * kWedge), held.count() * level.x.size / kPointsWorthAThread);
+    const Index bands = std::clamp<Index>(most, 1, threads_);
+    std::vector<Index> borders;
+    for (Index band = 0; band <= bands; ++band) borders.push_back(held.first + held.count() * band / bands);
+    return borders;
+  }
+
+  // Short-lived rows take turns in a few slots for each band, which stay in cache. Wedges need their own.
+  PlaneSpec recycled(PlaneSpec spec) const {
+    const Axis axis = spec.topology.y;
+    const std::vector<Index> borders = borders_of(spec.topology);
+    spec.slots.assign(axis.size, PlaneSpec::kZeroRow);
+    Index used = 0;
+    for (std::size_t band = 0; band + 1 < borders.size(); ++band) {
+      const Index turns = used;
+      used += spec.lifetime + 1;
+      for (Index y = borders[band]; y < borders[band + 1]; ++y) {
+        const Index inset = y - borders[band];
+        const bool in_wedge = inset < kWedge || y >= borders[band + 1] - kWedge;
+        if (axis.has(y)) spec.slots[axis.wrap(y)] = in_wedge ? used++ : turns + inset % (spec.lifetime + 1);
+      }
+    }
+    return spec;
+  }
+
+  AnyFineGrid grid_;
+  int threads_;
+  RowKernel<H> kernel_;
+  std::map<Index, Rows> held_;      // by the height of the level, where this process has only part of it
+  std::vector<Totals> row_totals_;  // summed in order, so that the number of threads does not show
+};
+
+}  // namespace
+
+Executors make_executors(const AnyFineGrid& grid, int threads, std::int64_t simd_target) {
+  return {std::make_unique<CpuExecutor<float>>(grid, threads, simd_target),
+          std::make_unique<CpuExecutor<double>>(grid, threads, simd_target)};
+}
+
+}  // namespace gridsolve::cpu

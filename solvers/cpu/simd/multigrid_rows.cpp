@@ -1,0 +1,149 @@
+// One step of multigrid along one row.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "solvers/cpu/simd/multigrid_rows.cpp"
+#include <hwy/foreach_target.h>
+
+#include "solvers/cpu/simd/cursors-inl.hpp"
+#include "solvers/cpu/simd/dispatch.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace gridsolve::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace formula {
+#include "solvers/stencil.inc"
+// The steps build on the stencil.
+#include "solvers/multigrid/steps.inc"
+}  // namespace formula
+
+template <class T>
+constexpr int kLanes = hwy::HWY_NAMESPACE::MaxLanes(hwy::HWY_NAMESPACE::ScalableTag<T>{});
+
+// Columns x, x + 2 and so on, before `end`.
+template <class H, class Step>
+HWY_NOINLINE void sweep_colour(const Trip<H>& trip, const Step& step, Index x, Index end, Index y, Totals& totals) {
+  constexpr int kCount = kLanes<H>;
+  if constexpr (kCount == 1) {
+    for (PointCursor<H> at{trip.level.extent(), x, y, totals}; at.x < end; at.x += 2) formula::apply(step, at);
+  } else {
+    const Index count = (end - x + 1) / 2;
+    const Rect steady = trip.steady;
+    const Index steady_first = round_up(greater(steady.x0 - x + 1, 0) / 2, kCount);
+    const Index steady_last = steady.y0 <= y && y < steady.y1 ? (steady.x1 - x) / 2 - kCount : 0;
+    ColourCursor<H, kCount> at{{}, trip.level.extent(), x, y};
+    for (; at.step < count; at.step += kCount) {
+      at.last = count - at.step;
+      at.ragged = at.last < kCount;
+      at.coefficient_step = at.step < steady_last ? lesser(at.step, steady_first) : at.step;
+      formula::apply(step, at);
+    }
+    at.template hand_over<Step::kTallied>(totals);
+  }
+}
+
+// Locates the points of one row of a block, and their neighbours.
+struct BlockRow {
+  BlockRow(const Addressing& addressing, Index column, Index y) : row(y) {
+    const Tiling& tiling = addressing.tiling;
+    const Axis columns{tiling.blocks.nx, true}, rows{tiling.grid.ny, true};
+    const auto start = [&](Index block_column, Index j) {
+      return addressing.block_offset(block_column, j / tiling.block.ny) + j % tiling.block.ny * addressing.row_stride;
+    };
+    x0 = column * tiling.block.nx;
+    count = lesser(tiling.block.nx, tiling.grid.nx - x0);
+    column_before = Axis{tiling.grid.nx, true}.wrap(x0 - 1);
+    row_below = rows.wrap(y - 1);
+    own = start(column, y);
+    south = start(column, row_below);
+    north = start(column, rows.wrap(y + 1));
+    west = start(columns.wrap(column - 1), y) + column_before % tiling.block.nx;
+    east = start(columns.wrap(column + 1), y);
+  }
+
+  Index operator()(Index x, Index y) const {
+    if (y != row) return (y == row_below ? south : north) + x - x0;
+    if (x0 <= x && x < x0 + count) return own + x - x0;
+    return x == column_before ? west : east;
+  }
+
+  Index row, row_below, x0, count, column_before;
+  Index own, west, east, south, north;
+};
+
+// All of a block's row but its two ends.
+template <class H, int kCount, bool kStored, class Step, class T>
+HWY_NOINLINE void sweep_block(const Step& step, const FineGrid<T>& grid, const BlockRow& block, Index y, Totals& totals) {
+  const Operator<T> op = grid.op;
+  const Step own_step = step;
+  BlockCursor<H, T, kCount, kStored> at{{}, op, grid.u, block.x0, y, block.own, block.south, block.north};
+  for (const Index end = block.count - 1; at.step < end; at.step += kCount) {
+    at.first = at.step == 0 ? 1 : 0;
+    at.last = end - at.step;
+    at.ragged = at.step == 0 || at.last < kCount;
+    formula::apply(own_step, at);
+  }
+  at.template hand_over<Step::kTallied>(totals);
+}
+
+template <class H, class Step, class T>
+HWY_NOINLINE void sweep_layout(const Trip<H>& trip, const Step& step, const FineGrid<T>& grid, Index y, Totals& totals) {
+  constexpr int kCount = std::min(kLanes<H>, kLanes<T>);
+  const Addressing& addressing = *grid.addressing;
+  const Index row = trip.system_row(y);
+  y = trip.level.y.wrap(y);
+  for (Index column = 0; column < addressing.tiling.blocks.nx; ++column) {
+    const BlockRow block(addressing, column, row);
+    Index stride = 1;
+    if constexpr (kCount > 1) {
+      // Vectors read a little past the row's ends, which must still be inside the fields.
+      const bool inside = block.own > 0 && std::max({block.own, block.south, block.north}) + block.count + kCount <= addressing.size;
+      if (inside && block.count > 2 && !grid.op.topology.y.on_rim(row)) {
+        (grid.op.stored() ? sweep_block<H, kCount, true, Step, T> : sweep_block<H, kCount, false, Step, T>)(step, grid, block, y, totals);
+        stride = block.count - 1;
+      }
+    }
+    LayoutCursor<H, T, const BlockRow&> at{{trip.level.extent(), block.x0, y, totals}, grid.op, grid.u, block, row};
+    for (; at.x < block.x0 + block.count; at.x += stride) formula::apply(step, at);
+  }
+}
+
+template <class H>
+void run_row(const Trip<H>& trip, const Task<H>& task, const AnyFineGrid& grid, Index y, Totals& totals) {
+  const Index row = trip.level.y.wrap(y);
+  const auto sweep = [&]<class Step>(const Step& step) {
+    if constexpr (Step::kOnLayout) {
+      std::visit([&](const auto& fine) { sweep_layout(trip, step, fine, y, totals); }, grid);
+    } else {
+      for (Index x = task.area.x0; x < lesser(task.area.x0 + 2, task.area.x1); ++x) {
+        if (includes(task.points, x, row)) sweep_colour(trip, step, x, task.area.x1, row, totals);
+      }
+    }
+    if (!trip.level.x.periodic) return;
+    for (const Plane<H>& plane : step.outputs()) {
+      plane.wrap_row(plane.topology.y.size < trip.level.y.size ? row / 2 : row);
+    }
+  };
+  std::visit(sweep, task.step);
+}
+
+auto row_kernels() { return std::tuple{&run_row<float>, &run_row<double>}; }
+
+}  // namespace
+}  // namespace gridsolve::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace gridsolve::cpu {
+
+HWY_EXPORT(row_kernels);
+
+template <class H>
+RowKernel<H> row_kernel(std::int64_t simd_target) {
+  return for_precision<H>(GRIDSOLVE_DISPATCH(row_kernels, simd_target)());
+}
+
+template RowKernel<float> row_kernel(std::int64_t);
+template RowKernel<double> row_kernel(std::int64_t);
+
+}  // namespace gridsolve::cpu
+#endif
