@@ -3,6 +3,7 @@ add_library(gridsolve_core STATIC multigrid/plane.cpp pass.cpp system.cpp)
 target_link_libraries(gridsolve_core PUBLIC gridsolve_common)
 
 add_subdirectory(cuda)
+add_subdirectory(discrete)
 add_subdirectory(reference)
 add_subdirectory(cpu)
 

@@ -31,6 +31,7 @@ class FileField {
  public:
   explicit FileField(const FieldFile& file);
 
+  // To size a grid by. Refuses a table whose shape is in doubt.
   Extent shape() const;
 
   // The array must have the grid's shape.
@@ -40,6 +41,8 @@ class FileField {
   InputField on_edge(Extent grid, Side side) const;
 
  private:
+  [[noreturn]] void refuse_shape(const std::string& wanted, Extent grid) const;
+
   std::shared_ptr<const Array> array_;
   std::string origin_;
 };

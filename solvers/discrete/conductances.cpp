@@ -6,7 +6,8 @@ Conductances::Conductances(const Medium& medium, Rect area) : medium_(medium), a
   if (medium.uniform) return;
   const auto load = [&](std::optional<Padded<>>& plane, const Layer& conductivity) {
     plane.emplace(
-        medium.mesh.topology, area, kInfinity, [&](Rect piece, double* out) { conductivity.paint(piece, out); },
+        medium.mesh.topology, area, kInfinity,
+        [&](Rect piece, double* out) { conductivity.paint(piece, out); },
         [scale = medium.scale](double k) { return scale / k; });
   };
   load(along_x_, medium.conductivity_x);
@@ -58,7 +59,9 @@ void Conductances::north_row(Index y, double* out) const {
 #pragma omp simd
     for (Index i = 0; i < n; ++i) out[i] = series_conductance(shape, below[i], above[i]);
   } else {
-    std::fill_n(out, n, series_conductance(shape, resistivity(area_.x0, y, kTop), resistivity(area_.x0, y + 1, kTop)));
+    std::fill_n(
+        out, n,
+        series_conductance(shape, resistivity(area_.x0, y, kTop), resistivity(area_.x0, y + 1, kTop)));
   }
   out[0] = between(area_.x0, y, kTop);
   out[n - 1] = between(area_.x1 - 1, y, kTop);

@@ -26,8 +26,8 @@ class Conductances {
   // To the face's ambient value. Not for a face that fixes its node.
   double through(const Face& face) const;
 
-  // Whole rows of between(): to the west of each point and then to the east of the last; to the north of each.
-  // The row below the rectangle has north conductances too.
+  // Whole rows of between(): to the west of each point and then to the east of the last; to the north of
+  // each. The row below the rectangle has north conductances too.
   void west_row(Index y, double* out) const;
   void north_row(Index y, double* out) const;
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "solvers/discrete/conductances.hpp"
+#include "solvers/discrete/overview.hpp"
 #include "solvers/discrete/probes.hpp"
-#include "solvers/discrete/survey.hpp"
 
 namespace gridsolve {
 namespace {
@@ -41,7 +41,7 @@ class Assembly {
     }
   }
 
-  void fill_rhs(const Survey& survey, double* rhs) const {
+  void fill_rhs(const Overview& overview, double* rhs) const {
     const Mesh& mesh = medium_.mesh;
     medium_.source.paint(area_, rhs);
     if (!medium_.source.zero()) mesh.weigh(area_, medium_.volume_factor(), rhs);
@@ -50,10 +50,10 @@ class Assembly {
       rhs[offset(face)] += conductances_.through(face) * face.ambient +
                            face.flux * mesh.length(face.x, face.y, face.side) / medium_.scale;
     }
-    survey.floating.labels.for_each(area_, [&](const Run& run) {
-      if (run.label == 0 || survey.excess[run.label] == 0) return;
+    overview.floating.labels.for_each(area_, [&](const Run& run) {
+      if (run.label == 0 || overview.excess[run.label] == 0) return;
       for (Index x = run.x0; x < run.x1; ++x) {
-        rhs[area_.offset(x, run.y)] -= survey.excess[run.label] * mesh.share(x, run.y);
+        rhs[area_.offset(x, run.y)] -= overview.excess[run.label] * mesh.share(x, run.y);
       }
     });
     clear_fixed_nodes(rhs);
@@ -78,13 +78,15 @@ class Assembly {
       const Index row = area_.offset(area_.x0, y);
       conductances_.west_row(y, west);
       conductances_.north_row(y, north);
-      for (const auto& [values, plane] : {std::pair(west, c.west), {west + 1, c.east}, {south, c.south}, {north, c.north}}) {
+      for (const auto& [values, plane] :
+           {std::pair(west, c.west), {west + 1, c.east}, {south, c.south}, {north, c.north}}) {
         if (plane != nullptr) std::copy_n(values, n, plane + row);
       }
       if (c.inverse_diagonal == nullptr) continue;
 #pragma omp simd
       for (Index i = 0; i < n; ++i) {
-        c.inverse_diagonal[row + i] = invert_diagonal(west[i], west[i + 1], south[i], north[i], leak[row + i]);
+        c.inverse_diagonal[row + i] =
+            invert_diagonal(west[i], west[i + 1], south[i], north[i], leak[row + i]);
       }
     }
     if (c.inverse_diagonal == nullptr) return;
@@ -110,7 +112,8 @@ class Assembly {
     for (const Face& node : fixed_) {
       for (const Side side : kSides) {
         const Index x = node.x + step_x(side), y = node.y + step_y(side);
-        if (area_.contains(x, y) && medium_.role(x, y) == Role::kDomain) contribute(x, y, opposite(side), node.ambient);
+        if (area_.contains(x, y) && medium_.role(x, y) == Role::kDomain)
+          contribute(x, y, opposite(side), node.ambient);
       }
     }
     clear_fixed_nodes(rhs);
@@ -142,20 +145,22 @@ class Assembly {
 }  // namespace
 
 Discretisation::Discretisation(Problem problem)
-    : medium_(std::make_unique<Medium>(std::move(problem))), survey_(std::make_unique<Survey>(survey_of(*medium_))) {
+    : medium_(std::make_unique<Medium>(std::move(problem))),
+      overview_(std::make_unique<Overview>(overview_of(*medium_))) {
   // Found after the solve, these faults would cost the answer.
   for (const Probe& probe : medium_->problem.probes) check_probe(*medium_, probe);
   if (!medium_->problem.exact) return;
   const std::vector<Rect> chunks = chunks_of(medium_->mesh.all());
-  parallel_for(std::ssize(chunks), [&](Index i) { medium_->exact.paint(chunks[i], Scratch(chunks[i].count()).data()); });
+  parallel_for(std::ssize(chunks),
+               [&](Index i) { medium_->exact.paint(chunks[i], Scratch(chunks[i].count()).data()); });
 }
 
 Discretisation::~Discretisation() = default;
 
 const Problem& Discretisation::problem() const { return medium_->problem; }
 Topology Discretisation::topology() const { return medium_->mesh.topology; }
-Index Discretisation::free_points() const { return survey_->free_points; }
-bool Discretisation::singular() const { return survey_->singular; }
+Index Discretisation::free_points() const { return overview_->free_points; }
+bool Discretisation::singular() const { return overview_->singular; }
 
 std::optional<Interior> Discretisation::interior() const {
   if (!medium_->uniform) return std::nullopt;
@@ -164,7 +169,7 @@ std::optional<Interior> Discretisation::interior() const {
   const double along_x = series_conductance(medium_->mesh.aspect, rx, rx);
   const double along_y = series_conductance(1 / medium_->mesh.aspect, ry, ry);
   const double leak = problem().reaction.constant * medium_->volume_factor();
-  const double excess = survey_->floating.count > 0 ? survey_->excess[1] : 0;
+  const double excess = overview_->floating.count > 0 ? overview_->excess[1] : 0;
   return Interior{{along_x, along_x, along_y, along_y, leak,
                    problem().source.constant * medium_->volume_factor() - excess,
                    invert_diagonal(along_x, along_x, along_y, along_y, leak)},
@@ -175,13 +180,14 @@ double Discretisation::assemble(Rect area, const Planes& planes) const {
   if (area.empty()) return 0;
   const Coefficients<double*>& c = planes.coefficients;
   const Assembly assembly(*medium_, area);
-  Scratch unwanted(c.rhs == nullptr || (c.leak == nullptr && c.inverse_diagonal != nullptr) ? area.count() : 0);
+  Scratch unwanted(c.rhs == nullptr || (c.leak == nullptr && c.inverse_diagonal != nullptr) ? area.count()
+                                                                                            : 0);
   double* leak = c.leak != nullptr ? c.leak : unwanted.data();
   double* rhs = c.rhs != nullptr ? c.rhs : unwanted.data();
   if (c.leak || c.inverse_diagonal) assembly.fill_leak(leak);
   if (c.west || c.east || c.south || c.north || c.inverse_diagonal) assembly.fill_couplings(c, leak);
   if (planes.start != nullptr) assembly.fill_start(planes.start);
-  assembly.fill_rhs(*survey_, rhs);
+  assembly.fill_rhs(*overview_, rhs);
   return assembly.sum_squares(rhs);
 }
 
@@ -189,7 +195,8 @@ Outline outline_of(const Problem& problem) {
   Outline outline{Mesh(problem.grid).topology, std::nullopt, 0};
   if (is_uniform(problem)) outline.interior = Interior{{}, source_varies(problem)};
   // A run of regions and one of parts for every sixteen points.
-  if (!problem.regions.empty()) outline.bytes = static_cast<double>(problem.grid.size.nx) * problem.grid.size.ny;
+  if (!problem.regions.empty())
+    outline.bytes = static_cast<double>(problem.grid.size.nx) * problem.grid.size.ny;
   return outline;
 }
 

@@ -8,7 +8,7 @@
 namespace gridsolve {
 
 class Medium;
-struct Survey;
+struct Overview;
 
 // The finite-volume equations of a problem. Throws InputError, naming the place, for one that has no answer.
 // Fields are checked as they are sampled, so assemble() throws it too.
@@ -26,18 +26,18 @@ class Discretisation final : public System {
   bool singular() const override;
 
   const Medium& medium() const { return *medium_; }
-  const Survey& survey() const { return *survey_; }
+  const Overview& overview() const { return *overview_; }
 
  private:
   std::unique_ptr<const Medium> medium_;
-  std::unique_ptr<const Survey> survey_;
+  std::unique_ptr<const Overview> overview_;
 };
 
 // What can be told of a problem without sampling it, so that memory is checked before any is taken.
 struct Outline {
   Topology topology;
   std::optional<Interior> interior;  // only its presence and rhs_varies count
-  double bytes;                      // what a Discretisation of it holds, unless its regions are as fine as noise
+  double bytes;  // what a Discretisation of it holds, unless its regions are as fine as noise
 };
 
 Outline outline_of(const Problem& problem);

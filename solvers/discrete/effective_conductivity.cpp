@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "solvers/discrete/flows.hpp"
-#include "solvers/discrete/survey.hpp"
+#include "solvers/discrete/overview.hpp"
 #include "solvers/discrete/tally.hpp"
 
 namespace gridsolve {
@@ -44,16 +44,18 @@ double driving_drop(const Medium& medium, Side low) {
 
 }  // namespace
 
-void add_effective_conductivity(const Discretisation& discretisation, const FieldReader& field, Results& results) {
+void add_effective_conductivity(const Discretisation& discretisation, const FieldReader& field,
+                                Results& results) {
   const Medium& medium = discretisation.medium();
   for (const Side low : {kLeft, kBottom}) {
     const double drop = driving_drop(medium, low);
     if (drop == 0) continue;
-    if (!(low == kLeft ? discretisation.survey().path_along_x : discretisation.survey().path_along_y)) {
+    if (!(low == kLeft ? discretisation.overview().path_along_x : discretisation.overview().path_along_y)) {
       results.totals.emplace_back("effective_conductivity", 0);
-      results.notes.push_back(fmt::format(
-          "The effective conductivity is zero: no path of active points leads from the {} edge to the {} edge.",
-          kSideNames[low], kSideNames[opposite(low)]));
+      results.notes.push_back(
+          fmt::format("The effective conductivity is zero: no path of active points leads from the {} edge "
+                      "to the {} edge.",
+                      kSideNames[low], kSideNames[opposite(low)]));
       continue;
     }
     // Dissipation is flux times drop. The solution minimises it, so the solver's error enters only squared,

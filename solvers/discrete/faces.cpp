@@ -32,7 +32,8 @@ void apply_segment(const EdgeSegment& segment, const Places& places, std::span<F
   if (segment.where) sample(*segment.where, places, values.data());
   bool taken = false;
   for (Face& face : faces) {
-    if (face.segment != nullptr || (segment.where && checked(*segment.where, Allowed::kFinite, face) == 0)) continue;
+    if (face.segment != nullptr || (segment.where && checked(*segment.where, Allowed::kFinite, face) == 0))
+      continue;
     face.segment = &segment;
     if (segment.condition.value) face.h = kInfinity;
     taken = true;
@@ -71,7 +72,8 @@ void add_edge_faces(const Medium& medium, Rect area, Side side, std::vector<Face
 
 // A held value is that of the held point. A surface condition is taken at the face.
 Face region_face(const Mesh& mesh, Index x, Index y, Side side, const Region& region) {
-  const Index beyond_x = mesh.topology.x.wrap(x + step_x(side)), beyond_y = mesh.topology.y.wrap(y + step_y(side));
+  const Index beyond_x = mesh.topology.x.wrap(x + step_x(side)),
+              beyond_y = mesh.topology.y.wrap(y + step_y(side));
   Face face{x, y, side, nullptr, &region};
   Places place{mesh.grid, point(beyond_x, beyond_y)};
   if (!region.inactive) {
@@ -92,7 +94,8 @@ void add_region_faces(const Medium& medium, Rect area, std::vector<Face>& faces)
   std::vector<Label> acting;
   for (const Cover& cover : medium.regions.covers) {
     const Condition* condition = cover.role == Role::kDomain ? nullptr : &medium.region(cover.last).condition;
-    acting.push_back(condition && (condition->value || condition->flux || condition->convection) ? cover.last : 0);
+    acting.push_back(condition && (condition->value || condition->flux || condition->convection) ? cover.last
+                                                                                                 : 0);
   }
   const RunMap& labels = medium.regions.labels;
   const Padded<Label> numbers(medium.mesh.topology, area, 0, [&](Rect piece, Label* out) {
@@ -105,7 +108,8 @@ void add_region_faces(const Medium& medium, Rect area, std::vector<Face>& faces)
       if ((below[i] | above[i]) == 0 && i != 0 && i != n - 1) continue;
       for (const Side side : kSides) {
         const Label number = numbers(run.x0 + i + step_x(side), run.y + step_y(side));
-        if (number != 0) faces.push_back(region_face(medium.mesh, run.x0 + i, run.y, side, medium.region(number)));
+        if (number != 0)
+          faces.push_back(region_face(medium.mesh, run.x0 + i, run.y, side, medium.region(number)));
       }
     }
   });
@@ -135,7 +139,8 @@ std::vector<Rect> areas_with_faces(const Medium& medium) {
   const auto [nx, ny] = medium.mesh.grid.size;
   if (medium.has_inner_faces || nx < 3 || ny < 3) return chunks_of(medium.mesh.all());
   std::vector<Rect> areas;
-  for (const Rect strip : {Rect{0, 0, nx, 1}, {0, 1, 1, ny - 1}, {nx - 1, 1, nx, ny - 1}, {0, ny - 1, nx, ny}}) {
+  for (const Rect strip :
+       {Rect{0, 0, nx, 1}, {0, 1, 1, ny - 1}, {nx - 1, 1, nx, ny - 1}, {0, ny - 1, nx, ny}}) {
     std::ranges::copy(chunks_of(strip), std::back_inserter(areas));
   }
   return areas;

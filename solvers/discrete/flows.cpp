@@ -15,7 +15,8 @@ Flows::Flows(const Medium& medium, const FieldReader& field, Rect area, std::vec
     const Face& face = faces_[i];
     const bool fixes = face.fixes(medium.mesh);
     const double conductance =
-        medium.scale * (fixes ? conductances_.between(face.x, face.y, opposite(face.side)) : conductances_.through(face));
+        medium.scale *
+        (fixes ? conductances_.between(face.x, face.y, opposite(face.side)) : conductances_.through(face));
     rounding_ += conductance * std::abs(face.ambient) * std::numeric_limits<double>::epsilon();
     if (fixes) continue;
     inflows_[i] = conductance * (face.ambient - u_(face.x, face.y)) +
@@ -46,7 +47,8 @@ void Flows::balance_fixed_nodes() {
   }
   for (std::size_t i = 0; i < faces_.size(); ++i) {
     const auto node = nodes.find(area_.offset(faces_[i].x, faces_[i].y));
-    if (node != nodes.end() && !faces_[i].against_held()) node->second.gain[faces_x(faces_[i].side) ? 0 : 1] += inflows_[i];
+    if (node != nodes.end() && !faces_[i].against_held())
+      node->second.gain[faces_x(faces_[i].side) ? 0 : 1] += inflows_[i];
   }
   for (const Side edge : kSides) {
     const Rect strip = strips[edge];
@@ -59,7 +61,8 @@ void Flows::balance_fixed_nodes() {
       const Index x = faces_[i].x, y = faces_[i].y, p = strip.offset(x, y);
       auto [gain, edges] = nodes[area_.offset(x, y)];
       for (const Side side : kSides) gain[faces_x(side) ? 0 : 1] += from_neighbour(x, y, side);
-      const double made = (source[p] - reaction[p] * u_(x, y)) * medium_.mesh.cell_area * medium_.mesh.share(x, y);
+      const double made =
+          (source[p] - reaction[p] * u_(x, y)) * medium_.mesh.cell_area * medium_.mesh.share(x, y);
       inflows_[i] = -(edges == 1 ? gain[0] + gain[1] + made : gain[faces_x(edge) ? 0 : 1] + made / 2);
     }
   }
@@ -79,7 +82,8 @@ double Flows::dissipation() const {
       return conductance == 0 ? 0 : power;
     };
 #pragma omp simd reduction(+ : sum) simdlen(8)
-    for (Index i = 0; i < n; ++i) sum += term(to_east[i], u[i + 1] - u[i]) + term(to_north[i], above[i] - u[i]);
+    for (Index i = 0; i < n; ++i)
+      sum += term(to_east[i], u[i + 1] - u[i]) + term(to_north[i], above[i] - u[i]);
   }
   sum *= medium_.scale;
   for (std::size_t i = 0; i < faces_.size(); ++i) {

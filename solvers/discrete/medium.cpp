@@ -10,7 +10,8 @@ namespace {
 
 Problem with_sound_grid(Problem problem) {
   const Grid& grid = problem.grid;
-  if (grid.intervals(grid.size.nx, grid.periodic_x) < 1 || grid.intervals(grid.size.ny, grid.periodic_y) < 1) {
+  if (grid.intervals(grid.size.nx, grid.periodic_x) < 1 ||
+      grid.intervals(grid.size.ny, grid.periodic_y) < 1) {
     refuse("grid", "each direction needs at least one cell, which takes two nodes");
   }
   for (const double measure : {grid.dx(), grid.dy(), grid.dx() * grid.dy(), grid.dx() / grid.dy()}) {
@@ -129,14 +130,17 @@ void Medium::measure_regions() {
 void Medium::make_layers() {
   const auto layer = [&](Allowed allowed, const std::function<Layer::Piece(const Cover&)>& piece_of) {
     std::vector<Layer::Piece> pieces;
-    for (const Cover& c : regions.covers) pieces.push_back(c.role == Role::kInactive ? Layer::Piece{} : piece_of(c));
+    for (const Cover& c : regions.covers)
+      pieces.push_back(c.role == Role::kInactive ? Layer::Piece{} : piece_of(c));
     return Layer(mesh.grid, regions.labels, std::move(pieces), allowed);
   };
   const auto stated = [](const auto& optional) { return optional ? &*optional : nullptr; };
   for (const bool along_y : {false, true}) {
     (along_y ? conductivity_y : conductivity_x) = layer(Allowed::kConductivity, [&](const Cover& c) {
-      if (c.role == Role::kHeld && !mesh.nodes) return Layer::Piece{nullptr, std::numeric_limits<double>::infinity()};
-      const Conductivity* k = c.conductivity == 0 ? &problem.conductivity : stated(region(c.conductivity).conductivity);
+      if (c.role == Role::kHeld && !mesh.nodes)
+        return Layer::Piece{nullptr, std::numeric_limits<double>::infinity()};
+      const Conductivity* k =
+          c.conductivity == 0 ? &problem.conductivity : stated(region(c.conductivity).conductivity);
       return Layer::Piece{along_y && k->y ? stated(k->y) : &k->x};
     });
   }
@@ -157,7 +161,9 @@ void Medium::make_layers() {
 
 double Medium::typical_conductivity() const {
   const Conductivity& k = problem.conductivity;
-  if (uniform) return !k.y || k.y->constant == k.x.constant ? k.x.constant : std::sqrt(k.x.constant) * std::sqrt(k.y->constant);
+  if (uniform)
+    return !k.y || k.y->constant == k.x.constant ? k.x.constant
+                                                 : std::sqrt(k.x.constant) * std::sqrt(k.y->constant);
   // The order of magnitude is enough, so a few rows will do. A power of two scales without rounding.
   constexpr Index kRows = 8, kColumns = 4096;
   const Index width = lesser(mesh.grid.size.nx, kColumns), ny = mesh.grid.size.ny;

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "solvers/discrete/flows.hpp"
+#include "solvers/discrete/overview.hpp"
 #include "solvers/discrete/results.hpp"
-#include "solvers/discrete/survey.hpp"
 #include "solvers/discrete/tally.hpp"
 
 namespace gridsolve {
@@ -26,7 +26,8 @@ std::vector<double> floating_means(const Mesh& mesh, const Parts& floating, cons
     field(area, values.data());
     floating.labels.for_each(area, [&](const Run& run) {
       const double* u = &values[area.offset(run.x0, run.y)];
-      if (run.label != 0) tally.add(run.label, {mesh.weighted_sum(run, [&](Index i) { return u[i]; }), mesh.share(run)});
+      if (run.label != 0)
+        tally.add(run.label, {mesh.weighted_sum(run, [&](Index i) { return u[i]; }), mesh.share(run)});
     });
   });
   std::vector<double> means(moments.size());
@@ -36,7 +37,8 @@ std::vector<double> floating_means(const Mesh& mesh, const Parts& floating, cons
 
 void fill_role(const Medium& medium, Role role, Rect area, double value, double* out) {
   medium.regions.labels.for_each(area, [&](const Run& run) {
-    if (medium.cover(run.label).role == role) std::fill_n(out + area.offset(run.x0, run.y), run.count(), value);
+    if (medium.cover(run.label).role == role)
+      std::fill_n(out + area.offset(run.x0, run.y), run.count(), value);
   });
 }
 
@@ -49,8 +51,8 @@ FieldReader flux_field(const Medium& medium, FieldReader field, Side high) {
     const Flows flows(medium, field, area, faces_of(medium, area));
     for (Index y = area.y0; y < area.y1; ++y) {
       for (Index x = area.x0; x < area.x1; ++x) {
-        out[area.offset(x, y)] =
-            (flows.from_neighbour(x, y, low) - flows.from_neighbour(x, y, high)) / (2 * mesh.length(x, y, high));
+        out[area.offset(x, y)] = (flows.from_neighbour(x, y, low) - flows.from_neighbour(x, y, high)) /
+                                 (2 * mesh.length(x, y, high));
       }
     }
     for (const bool on_node : {false, true}) {
@@ -58,7 +60,8 @@ FieldReader flux_field(const Medium& medium, FieldReader field, Side high) {
         const Face& face = flows.faces()[i];
         if (faces_x(face.side) != faces_x(high) || face.against_held()) continue;
         if (on_node != (mesh.nodes && face.segment != nullptr)) continue;
-        const double flux = (face.side == low ? 1 : -1) * flows.inflows()[i] / mesh.length(face.x, face.y, high);
+        const double flux =
+            (face.side == low ? 1 : -1) * flows.inflows()[i] / mesh.length(face.x, face.y, high);
         double& value = out[area.offset(face.x, face.y)];
         value = on_node ? flux : value + flux / 2;
       }
@@ -72,9 +75,10 @@ FieldReader flux_field(const Medium& medium, FieldReader field, Side high) {
 
 FieldReader presented_field(const Discretisation& discretisation, FieldReader iterate, bool centre) {
   const Medium& medium = discretisation.medium();
-  const Parts& floating = discretisation.survey().floating;
+  const Parts& floating = discretisation.overview().floating;
   std::shared_ptr<const std::vector<double>> means;
-  if (centre && floating.count > 0) means = std::make_shared<std::vector<double>>(floating_means(medium.mesh, floating, iterate));
+  if (centre && floating.count > 0)
+    means = std::make_shared<std::vector<double>>(floating_means(medium.mesh, floating, iterate));
   return [&medium, &floating, means, iterate = std::move(iterate)](Rect area, double* out) {
     iterate(area, out);
     if (medium.has_holes) fill_role(medium, Role::kInactive, area, std::nan(""), out);

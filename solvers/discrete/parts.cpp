@@ -25,7 +25,8 @@ class Sets {
 
   // Each member's set, counting sets from 1. Parents are lower than their children, so one pass does it.
   std::vector<Label> number(Label& count) && {
-    for (Label i = 1; i < std::ssize(parent_); ++i) parent_[i] = parent_[i] == i ? ++count : parent_[parent_[i]];
+    for (Label i = 1; i < std::ssize(parent_); ++i)
+      parent_[i] = parent_[i] == i ? ++count : parent_[parent_[i]];
     return std::move(parent_);
   }
 
@@ -71,7 +72,10 @@ Parts connected_parts(const Medium& medium) {
     row.reserve(medium.regions.labels.rows[y].size());
     for (const auto [end, cover] : medium.regions.labels.rows[y]) {
       const Label before = row.empty() ? 0 : row.back().label;
-      RunMap::extend(row, end, medium.cover(cover).role != Role::kDomain ? 0 : before != 0 ? before : sets.add());
+      RunMap::extend(row, end,
+                     medium.cover(cover).role != Role::kDomain ? 0
+                     : before != 0                             ? before
+                                                               : sets.add());
     }
     if (topology.x.periodic) sets.join(row.front().label, row.back().label);
     if (y > 0) join_rows(rows[y - 1], row, sets);

@@ -41,9 +41,10 @@ std::pair<Reach, Reach> locate(const Medium& medium, const Probe& probe) {
   const std::vector<Reach> columns = reaches(mesh, probe.x, kLeft), rows = reaches(mesh, probe.y, kBottom);
   const std::string title = fmt::format("probe '{}' at x = {:g}, y = {:g}", probe.name, probe.x, probe.y);
   if (columns.empty() || rows.empty()) {
-    refuse(probe.origin, fmt::format("{} lies outside the domain, which is x = {:g} to {:g}, y = {:g} to {:g}",
-                                     title, mesh.edge_coordinate(kLeft), mesh.edge_coordinate(kRight),
-                                     mesh.edge_coordinate(kBottom), mesh.edge_coordinate(kTop)));
+    refuse(probe.origin,
+           fmt::format("{} lies outside the domain, which is x = {:g} to {:g}, y = {:g} to {:g}", title,
+                       mesh.edge_coordinate(kLeft), mesh.edge_coordinate(kRight),
+                       mesh.edge_coordinate(kBottom), mesh.edge_coordinate(kTop)));
   }
   for (const Reach& row : rows) {
     for (const Reach& column : columns) {
@@ -68,7 +69,8 @@ std::optional<Cell> read_cell(const Medium& medium, const FieldReader& field, In
   x = mesh.topology.x.wrap(x);
   y = mesh.topology.y.wrap(y);
   if (medium.role(x, y) == Role::kInactive) return std::nullopt;
-  Cell cell{.conductor = medium.role(x, y) == Role::kHeld && !mesh.nodes, .faces = faces_of(medium, point(x, y))};
+  Cell cell{.conductor = medium.role(x, y) == Role::kHeld && !mesh.nodes,
+            .faces = faces_of(medium, point(x, y))};
   field(point(x, y), &cell.u);
   const Conductances conductances(medium, point(x, y));
   for (const Side side : kSides) cell.conductivity[side] = 1 / conductances.resistivity(x, y, side);
@@ -109,7 +111,8 @@ double face_value(const Cell& cell, const std::optional<Cell>& beyond, Side side
 
 // Adds a cell's estimate for its corner between two sides, or the value that an edge sets there.
 void add_corner(const Mesh& mesh, const Cell& cell, Side across, Side up, Blend& blend) {
-  blend.add(cell.u + cell.rise[across] + cell.rise[up], std::sqrt(cell.conductivity[across] * cell.conductivity[up]));
+  blend.add(cell.u + cell.rise[across] + cell.rise[up],
+            std::sqrt(cell.conductivity[across] * cell.conductivity[up]));
   for (const Face& face : cell.faces) {
     if (mesh.nodes || face.segment == nullptr || (face.side != across && face.side != up)) continue;
     const std::optional<InputField>& value = face.segment->condition.value;
@@ -131,7 +134,8 @@ void check_probe(const Medium& medium, const Probe& probe) { locate(medium, prob
 double probe_value(const Medium& medium, const FieldReader& field, const Probe& probe) {
   const auto [column, row] = locate(medium, probe);
   const auto read = [&, column = column, row = row](Index across, Index up) {
-    return read_cell(medium, field, column.point + across * step_x(column.side), row.point + up * step_y(row.side));
+    return read_cell(medium, field, column.point + across * step_x(column.side),
+                     row.point + up * step_y(row.side));
   };
   const std::optional<Cell> here = read(0, 0), beside = read(1, 0), above = read(0, 1);
   if (!here) return std::nan("");
@@ -144,7 +148,8 @@ double probe_value(const Medium& medium, const FieldReader& field, const Probe& 
   if (above) add_corner(medium.mesh, *above, column.side, opposite(row.side), corner);
   if (diagonal) add_corner(medium.mesh, *diagonal, opposite(column.side), opposite(row.side), corner);
   return std::lerp(std::lerp(here->u, face_value(*here, beside, column.side), column.fraction),
-                   std::lerp(face_value(*here, above, row.side), corner.mean(), column.fraction), row.fraction);
+                   std::lerp(face_value(*here, above, row.side), corner.mean(), column.fraction),
+                   row.fraction);
 }
 
 }  // namespace gridsolve

@@ -27,8 +27,8 @@ class CoverTable {
     if (region.conductivity) cover.conductivity = number;
     if (region.reaction) cover.reaction = number;
     if (region.source || region.total_source) cover.source = number;
-    const auto [entry, fresh] = labels_.try_emplace({number, cover.conductivity, cover.reaction, cover.source},
-                                                    static_cast<Label>(covers_.size()));
+    const auto [entry, fresh] = labels_.try_emplace(
+        {number, cover.conductivity, cover.reaction, cover.source}, static_cast<Label>(covers_.size()));
     if (fresh) covers_.push_back(cover);
     return entry->second;
   }

@@ -7,8 +7,8 @@
 
 #include "solvers/discrete/effective_conductivity.hpp"
 #include "solvers/discrete/flows.hpp"
+#include "solvers/discrete/overview.hpp"
 #include "solvers/discrete/probes.hpp"
-#include "solvers/discrete/survey.hpp"
 #include "solvers/discrete/tally.hpp"
 
 namespace gridsolve {
@@ -72,7 +72,8 @@ Statistics measure(const Medium& medium, const FieldReader& field, Rect area) {
     return sum;
   };
   const auto budget = [&] {
-    return Budget{total(values.data(), std::identity{}), total(values.data(), [](double v) { return std::abs(v); })};
+    return Budget{total(values.data(), std::identity{}),
+                  total(values.data(), [](double v) { return std::abs(v); })};
   };
   found.sum = total(u.data(), std::identity{});
   if (!medium.source.zero()) {
@@ -150,7 +151,8 @@ Budget add_fluxes(const Medium& medium, const FieldReader& field, NamedValues& f
     std::vector<Face> faces = faces_of(medium, area);
     if (faces.empty()) return;
     const Flows flows(medium, field, area, std::move(faces));
-    for (std::size_t i = 0; i < flows.faces().size(); ++i) accounts.post(flows.faces()[i], flows.inflows()[i], tally);
+    for (std::size_t i = 0; i < flows.faces().size(); ++i)
+      accounts.post(flows.faces()[i], flows.inflows()[i], tally);
     tally.add(accounts.all(), {.rounding = flows.rounding()});
   });
   for (const Side low : {kLeft, kBottom}) {
@@ -162,19 +164,23 @@ Budget add_fluxes(const Medium& medium, const FieldReader& field, NamedValues& f
   return budgets.back();
 }
 
-void add_floating_notes(const Medium& medium, const Survey& survey, std::vector<std::string>& notes) {
-  const Label count = survey.floating.count;
+void add_floating_notes(const Medium& medium, const Overview& overview, std::vector<std::string>& notes) {
+  const Label count = overview.floating.count;
   if (count == 0) return;
   if (!medium.has_holes) {
     notes.emplace_back("Nothing anchors this problem, so u is the solution with zero mean.");
   } else {
-    notes.push_back(count == 1 ? "1 connected part has nothing to anchor it, and is solved to zero mean."
-                               : fmt::format("{} connected parts have nothing to anchor them, and each is solved to zero mean.", count));
+    notes.push_back(
+        count == 1
+            ? "1 connected part has nothing to anchor it, and is solved to zero mean."
+            : fmt::format("{} connected parts have nothing to anchor them, and each is solved to zero mean.",
+                          count));
   }
-  if (survey.worst_imbalance < 1e-10) return;
-  notes.push_back(fmt::format("Sources and inflows were out of balance by {:.2g}% of their gross total, which the "
-                              "grid can account for. That excess was taken out evenly.",
-                              100 * survey.worst_imbalance));
+  if (overview.worst_imbalance < 1e-10) return;
+  notes.push_back(
+      fmt::format("Sources and inflows were out of balance by {:.2g}% of their gross total, which the "
+                  "grid can account for. That excess was taken out evenly.",
+                  100 * overview.worst_imbalance));
 }
 
 }  // namespace
@@ -183,7 +189,8 @@ Results compute_results(const Discretisation& discretisation, const FieldReader&
   const Medium& medium = discretisation.medium();
   const double cell_area = medium.mesh.cell_area;
   Results results;
-  auto found = sum_over<Statistics>(chunks_of(medium.mesh.all()), [&](Rect area) { return measure(medium, field, area); });
+  auto found = sum_over<Statistics>(chunks_of(medium.mesh.all()),
+                                    [&](Rect area) { return measure(medium, field, area); });
   // Comparisons pass over NaN, which suits holes but would hide a solve that diverged.
   if (std::isnan(found.sum)) found.min = found.max = found.error_max = found.sum;
 
@@ -200,8 +207,9 @@ Results compute_results(const Discretisation& discretisation, const FieldReader&
     results.totals.emplace_back("error_l2", std::sqrt(found.error_squares / found.cells));
   }
   add_effective_conductivity(discretisation, field, results);
-  for (const Probe& probe : medium.problem.probes) results.probes.emplace_back(probe.name, probe_value(medium, field, probe));
-  add_floating_notes(medium, discretisation.survey(), results.notes);
+  for (const Probe& probe : medium.problem.probes)
+    results.probes.emplace_back(probe.name, probe_value(medium, field, probe));
+  add_floating_notes(medium, discretisation.overview(), results.notes);
   return results;
 }
 

@@ -22,10 +22,11 @@ bool is_allowed(Allowed allowed, double value) { return value >= least(allowed) 
 
 [[noreturn]] void refuse_value(const InputField& field, Allowed allowed, double value,
                                const std::string& place) {
-  const char* rule = !std::isfinite(value)              ? "it must be a finite number"
-                     : allowed == Allowed::kNonNegative ? "it must not be negative"
-                                                        : "a conductivity must be above zero. Cut out what does "
-                                                          "not conduct with a region that has `inactive: true`";
+  const char* rule = !std::isfinite(value) ? "it must be a finite number"
+                     : allowed == Allowed::kNonNegative
+                         ? "it must not be negative"
+                         : "a conductivity must be above zero. Cut out what does "
+                           "not conduct with a region that has `inactive: true`";
   const std::string shown = std::isnan(value) ? "NaN" : fmt::format("{:g}", value);
   refuse(field.origin, fmt::format("the value is {}{}, but {}", shown, place, rule));
 }
@@ -57,9 +58,10 @@ void check(const InputField& field, Allowed allowed, const Places& places, const
     for (Index x = used.x0; x < used.x1; ++x) {
       const double value = values[places.area.offset(x, y)];
       if (is_allowed(allowed, value)) continue;
-      refuse_value(field, allowed, value,
-                   fmt::format(" at x = {:g}, y = {:g} (column {}, row {}, from 0 at the lower left)",
-                               places.x.value_or(places.grid.x(x)), places.y.value_or(places.grid.y(y)), x, y));
+      refuse_value(
+          field, allowed, value,
+          fmt::format(" at x = {:g}, y = {:g} (column {}, row {}, from 0 at the lower left)",
+                      places.x.value_or(places.grid.x(x)), places.y.value_or(places.grid.y(y)), x, y));
     }
   }
 }

@@ -9,7 +9,8 @@
 
 namespace gridsolve {
 
-// An array of unspecified values, borrowed from the thread's pool: fresh pages cost more than the work on them.
+// An array of unspecified values, borrowed from the thread's pool: fresh pages cost more than the work on
+// them.
 template <class T = double>
 class Scratch {
  public:
@@ -48,7 +49,8 @@ void for_each_piece_around(const Topology& topology, Rect area, Visit visit) {
   for (const Index dy : {Index{0}, -ny, ny}) {
     for (const Index dx : {Index{0}, -nx, nx}) {
       if ((dx != 0 && !topology.x.periodic) || (dy != 0 && !topology.y.periodic)) continue;
-      const Rect piece = intersect({frame.x0 - dx, frame.y0 - dy, frame.x1 - dx, frame.y1 - dy}, {0, 0, nx, ny});
+      const Rect piece =
+          intersect({frame.x0 - dx, frame.y0 - dy, frame.x1 - dx, frame.y1 - dy}, {0, 0, nx, ny});
       if (!piece.empty()) visit(piece, dx, dy);
     }
   }

@@ -15,7 +15,8 @@ namespace {
 void hide_exact_points(const Medium& medium, Rect area, double* source) {
   medium.regions.labels.for_each(area, [&](const Run& run) {
     const Cover& cover = medium.cover(run.label);
-    if (cover.role == Role::kDomain && (cover.source == 0 || !medium.region(cover.source).total_source)) return;
+    if (cover.role == Role::kDomain && (cover.source == 0 || !medium.region(cover.source).total_source))
+      return;
     std::fill_n(source + area.offset(run.x0, run.y), run.count(), std::nan(""));
   });
 }
@@ -45,7 +46,8 @@ void add_sources(const Medium& medium, const Parts& parts, Rect area, Tally<Supp
     const Run inner{run.y, greater(run.x0, around.x0 + 1), lesser(run.x1, around.x1 - 1), run.label};
     double bends = mesh.weighted_sum(run, [&](Index i) { return bend(f[i - up], f[i], f[i + up]); });
     f += inner.x0 - run.x0;
-    if (inner.count() > 0) bends += mesh.weighted_sum(inner, [&](Index i) { return bend(f[i - 1], f[i], f[i + 1]); });
+    if (inner.count() > 0)
+      bends += mesh.weighted_sum(inner, [&](Index i) { return bend(f[i - 1], f[i], f[i + 1]); });
     tally.add(run.label, {.roughness = mesh.cell_area * bends});
   });
 }
@@ -79,9 +81,9 @@ Supply& Supply::operator+=(const Supply& more) {
 }
 
 bool Supply::balances() const {
-  // Inputs may have been stored as float32. The trapezoid rule errs by a twelfth of the second differences and
-  // the midpoint rule by less; twice that is allowed. Noise is all roughness, so the allowance has a ceiling,
-  // which falls as the part is better resolved.
+  // Inputs may have been stored as float32. The trapezoid rule errs by a twelfth of the second differences
+  // and the midpoint rule by less; twice that is allowed. Noise is all roughness, so the allowance has a
+  // ceiling, which falls as the part is better resolved.
   const double rounding = 1e-7 * gross, ceiling = gross * std::min(0.05, 2 / std::sqrt(points));
   return std::abs(net) <= rounding + std::min(roughness / 6, ceiling);
 }

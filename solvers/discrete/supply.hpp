@@ -9,7 +9,8 @@ namespace gridsolve {
 
 struct Supply {
   double net = 0, gross = 0;
-  double roughness = 0;  // the magnitudes of the terms' second differences, which bound the quadrature's error
+  double roughness =
+      0;  // the magnitudes of the terms' second differences, which bound the quadrature's error
   double cells = 0;
   Index points = 0;
 

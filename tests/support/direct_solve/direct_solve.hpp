@@ -8,7 +8,8 @@
 namespace gridsolve {
 
 // The whole field, row-major. Fixed and inactive points keep their starting values. A part with nothing to
-// anchor it gets a plain mean of zero. Refinement in extended precision keeps it exact to rounding at high contrast.
+// anchor it gets a plain mean of zero. Refinement in extended precision keeps it exact to rounding at high
+// contrast.
 std::vector<double> direct_solve(const System& system);
 
 // The largest difference between two fields, once that of each unanchored part's mean is taken out.

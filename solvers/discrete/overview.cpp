@@ -1,4 +1,4 @@
-#include "solvers/discrete/survey.hpp"
+#include "solvers/discrete/overview.hpp"
 
 #include <fmt/core.h>
 
@@ -81,7 +81,8 @@ void anchor_by_reaction(const Medium& medium, const Parts& parts, std::vector<bo
   });
 }
 
-[[noreturn]] void refuse_imbalance(const Medium& medium, const Parts& floating, Label part, const Supply& supply) {
+[[noreturn]] void refuse_imbalance(const Medium& medium, const Parts& floating, Label part,
+                                   const Supply& supply) {
   Rect bounds;
   Index points = 0;
   floating.labels.for_each(medium.mesh.all(), [&](const Run& run) {
@@ -90,20 +91,22 @@ void anchor_by_reaction(const Medium& medium, const Parts& parts, std::vector<bo
     points += run.count();
   });
   const std::string place = points == medium.domain_points ? "the domain" : "the isolated part";
-  refuse("", fmt::format("there is no steady state: nothing anchors {} at {}, and its sources and inflows do not "
-                         "balance. They add up to {:g}, which is {:.3g}% of their gross total. Balance them, or "
-                         "give it a value, a convection or a reaction",
-                         place, medium.mesh.describe(bounds), supply.net, 100 * std::abs(supply.net) / supply.gross));
+  refuse("", fmt::format(
+                 "there is no steady state: nothing anchors {} at {}, and its sources and inflows do not "
+                 "balance. They add up to {:g}, which is {:.3g}% of their gross total. Balance them, or "
+                 "give it a value, a convection or a reaction",
+                 place, medium.mesh.describe(bounds), supply.net, 100 * std::abs(supply.net) / supply.gross));
 }
 
-void balance_floating_parts(const Medium& medium, Survey& found) {
+void balance_floating_parts(const Medium& medium, Overview& found) {
   const std::vector<Supply> supplies = supplies_of(medium, found.floating);
   found.excess.resize(supplies.size());
   for (Label part = 1; part <= found.floating.count; ++part) {
     const Supply& supply = supplies[part];
     if (!supply.balances()) refuse_imbalance(medium, found.floating, part, supply);
     found.excess[part] = supply.net / supply.cells / medium.scale;
-    if (supply.gross > 0) found.worst_imbalance = std::max(found.worst_imbalance, std::abs(supply.net) / supply.gross);
+    if (supply.gross > 0)
+      found.worst_imbalance = std::max(found.worst_imbalance, std::abs(supply.net) / supply.gross);
     // A point with no neighbour has no equation.
     if (supply.points == 1) --found.free_points;
     found.singular |= supply.points > 1;
@@ -112,13 +115,13 @@ void balance_floating_parts(const Medium& medium, Survey& found) {
 
 }  // namespace
 
-Survey survey_of(const Medium& medium) {
+Overview overview_of(const Medium& medium) {
   Parts parts = connected_parts(medium);
   Contacts contacts = find_contacts(medium, parts);
   refuse_idle_segments(medium.problem, contacts.used);
   anchor_by_reaction(medium, parts, contacts.anchored);
 
-  Survey found;
+  Overview found;
   found.free_points = medium.domain_points - contacts.fixed_nodes;
   for (const std::uint8_t sides : contacts.touched) {
     found.path_along_x |= (sides >> kLeft & sides >> kRight & 1) != 0;

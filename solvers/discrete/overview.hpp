@@ -7,10 +7,11 @@
 
 namespace gridsolve {
 
-struct Survey {
+struct Overview {
   // The parts that nothing anchors. Their answer is fixed only up to a constant.
   Parts floating;
-  // By floating part: its net supply over its size in cells. Taking this from each cell leaves a solvable system.
+  // By floating part: its net supply over its size in cells. Taking this from each cell leaves a solvable
+  // system.
   std::vector<double> excess;
   double worst_imbalance = 0;  // the largest net supply of a floating part, over its gross supply
   bool singular = false;       // some floating part has more than one point
@@ -19,6 +20,6 @@ struct Survey {
 };
 
 // Refuses a floating part whose sources do not balance, and an edge segment that selects nothing.
-Survey survey_of(const Medium& medium);
+Overview overview_of(const Medium& medium);
 
 }  // namespace gridsolve

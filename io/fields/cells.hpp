@@ -1,0 +1,42 @@
+// The lines and cells of a text table, however it was saved.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/fields/source_file.hpp"
+
+namespace gridsolve {
+
+// The file's text as UTF-8, with no byte-order mark. Refuses one that is not text.
+std::string read_text(const SourceFile& file);
+
+struct Line {
+  Index number;  // from 1
+  std::string_view text;
+};
+
+// The lines that have something in them, comments aside.
+std::vector<Line> filled_lines(std::string_view text);
+
+// Guesses from a line of numbers: a semicolon, a tab, a comma, or a space for any run of blanks.
+char separator_of(std::string_view line);
+
+// A line's cells without their quotes and padding, from the first that is filled to the last.
+struct Cells {
+  std::vector<std::string_view> texts;
+  Index indent = 0;  // the empty ones before them
+
+  void split(std::string_view line, char separator);
+  Index count() const { return std::ssize(texts); }
+};
+
+// Also reads a decimal comma, a typographic minus, Fortran's 1D3, and TRUE and FALSE.
+std::optional<double> parse_cell(std::string_view text);
+
+// Whether a cell was meant as a value, even if it is mistyped or stands for a missing one.
+bool looks_like_value(std::string_view text);
+
+}  // namespace gridsolve

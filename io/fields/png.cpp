@@ -1,0 +1,188 @@
+#include <fmt/format.h>
+#include <png.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <functional>
+#include <map>
+
+#include "io/fields/array.hpp"
+#include "io/text/words.hpp"
+#include "layouts/buffer.hpp"
+
+namespace gridsolve {
+namespace {
+
+constexpr Index kMostPixels = Index{1} << 30, kLongestSide = 1'000'000;
+constexpr std::uint32_t kFull = 65535;
+
+struct Pixel {
+  std::uint16_t red, green, blue, alpha;
+
+  bool grey() const { return red == green && green == blue; }
+
+  // 0xrrggbb. What is mostly transparent counts as the white page behind it.
+  std::uint32_t colour() const {
+    const auto byte = [](std::uint32_t level) { return (level + 128) / 257; };
+    return alpha <= kFull / 2 ? 0xffffff : byte(red) << 16 | byte(green) << 8 | byte(blue);
+  }
+
+  // The luma of ITU-R BT.709, on a white page.
+  std::uint16_t level() const {
+    const std::uint32_t luma = (2126U * red + 7152U * green + 722U * blue + 5000) / 10000;
+    return kFull - ((kFull - luma) * alpha + kFull / 2) / kFull;
+  }
+};
+
+// Decodes a picture a row at a time, with no gamma correction: its levels are data.
+class Decoder {
+ public:
+  explicit Decoder(const SourceFile& file) : file_(file) {
+    const auto fail = [](png_structp png, const char* reason) {
+      static_cast<Decoder*>(png_get_error_ptr(png))
+          ->file_.refuse(fmt::format("the PNG file is damaged ({})", reason));
+    };
+    png_ = png_create_read_struct(PNG_LIBPNG_VER_STRING, this, fail, [](png_structp, const char*) {});
+    info_ = png_create_info_struct(png_);
+    if (info_ == nullptr) throw std::bad_alloc();
+    png_set_read_fn(png_, this, [](png_structp png, png_bytep out, std::size_t count) {
+      auto& self = *static_cast<Decoder*>(png_get_io_ptr(png));
+      self.file_.read(self.position_, static_cast<Index>(count), out);
+      self.position_ += static_cast<Index>(count);
+    });
+    png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+    png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
+  }
+  Decoder(const Decoder&) = delete;
+  Decoder& operator=(const Decoder&) = delete;
+  ~Decoder() { png_destroy_read_struct(&png_, &info_, nullptr); }
+
+  Extent read_size() {
+    png_read_info(png_, info_);
+    const Extent size{png_get_image_width(png_, info_), png_get_image_height(png_, info_)};
+    if (size.count() > kMostPixels || greater(size.nx, size.ny) > kLongestSide) {
+      file_.refuse(fmt::format("the picture is {}x{}, past the limit of {} pixels, or {} along a side",
+                               size.nx, size.ny, kMostPixels, kLongestSide));
+    }
+    return size;
+  }
+
+  // Calls take(index, pixel) for each pixel.
+  template <class Take>
+  void read_pixels(Extent size, Take take) {
+    png_set_expand(png_);
+    png_read_update_info(png_, info_);
+    const int channels = png_get_channels(png_, info_), bytes = png_get_bit_depth(png_, info_) / 8;
+    const bool interlaced = png_get_interlace_type(png_, info_) != PNG_INTERLACE_NONE;
+    std::vector<png_byte> row(png_get_rowbytes(png_, info_));
+    for (int pass = 0; pass < (interlaced ? PNG_INTERLACE_ADAM7_PASSES : 1); ++pass) {
+      const Index x0 = PNG_PASS_START_COL(pass), y0 = PNG_PASS_START_ROW(pass);
+      const Index dx = interlaced ? PNG_PASS_COL_OFFSET(pass) : 1,
+                  dy = interlaced ? PNG_PASS_ROW_OFFSET(pass) : 1;
+      for (Index y = y0; y < size.ny && x0 < size.nx; y += dy) {
+        png_read_row(png_, row.data(), nullptr);
+        const png_byte* in = row.data();
+        // Repeating the byte of an 8-bit level scales it to 16 bits.
+        const auto level = [&](int c) -> std::uint16_t {
+          return in[c * bytes] << 8 | in[c * bytes + bytes - 1];
+        };
+        for (Index x = x0; x < size.nx; x += dx, in += channels * bytes) {
+          const std::uint16_t first = level(0), alpha = channels % 2 == 0 ? level(channels - 1) : kFull;
+          take(y * size.nx + x,
+               channels < 3 ? Pixel{first, first, first, alpha} : Pixel{first, level(1), level(2), alpha});
+        }
+      }
+    }
+    png_read_end(png_, nullptr);
+  }
+
+ private:
+  const SourceFile& file_;
+  Index position_ = 0;
+  png_structp png_ = nullptr;
+  png_infop info_ = nullptr;
+};
+
+// Small whole numbers, each standing for a value.
+template <class Code>
+class CodedArray final : public Array {
+ public:
+  CodedArray(Extent size, std::vector<double> values) : codes(size.count()), values_(std::move(values)) {
+    shape = size;
+  }
+
+  void read(Rect area, double* out) const override {
+    for (Index y = area.y0; y < area.y1; ++y) {
+      const Code* row = &codes[y * shape.nx];
+      out = std::transform(row + area.x0, row + area.x1, out, [&](Code code) { return values_[code]; });
+    }
+  }
+
+  Buffer<Code> codes;
+
+ private:
+  std::vector<double> values_;
+};
+
+std::uint32_t parse_colour(std::string_view typed, const SourceFile& file) {
+  std::string_view text = trim(typed);
+  if (text.starts_with('#')) text.remove_prefix(1);
+  std::string digits;
+  for (const char digit : text) digits.append(text.size() == 3 ? 2 : 1, digit);
+  std::uint32_t colour = 0;
+  const char* end = digits.data() + digits.size();
+  if (digits.size() != 6 || std::from_chars(digits.data(), end, colour, 16).ptr != end) {
+    file.refuse(fmt::format("{} is not a colour. Write it as \"#rrggbb\", in quotes", excerpt(typed)));
+  }
+  return colour;
+}
+
+std::string commonest_colours(const SourceFile& file) {
+  constexpr std::size_t kCounted = 4096, kShown = 8;
+  std::map<std::uint32_t, Index> counts;
+  Decoder decoder(file);
+  decoder.read_pixels(decoder.read_size(), [&](Index /*index*/, Pixel pixel) {
+    if (counts.size() < kCounted || counts.contains(pixel.colour())) ++counts[pixel.colour()];
+  });
+  std::multimap<Index, std::uint32_t, std::greater<>> by_count;
+  for (const auto& [colour, count] : counts) by_count.emplace(count, colour);
+  std::vector<std::string> names;
+  for (const auto& [count, colour] : by_count) {
+    if (names.size() < kShown) names.push_back(fmt::format("#{:06x}", colour));
+  }
+  return fmt::format("Its commonest colours are {}", fmt::join(names, ", "));
+}
+
+}  // namespace
+
+std::unique_ptr<Array> read_png(const SourceFile& file, const FieldFile& keys) {
+  if (keys.color && keys.range)
+    file.refuse("`color` selects and `range` maps grey levels: give only one of them");
+  Decoder decoder(file);
+  const Extent size = decoder.read_size();
+  if (keys.color) {
+    const std::uint32_t wanted = parse_colour(*keys.color, file);
+    auto mask = std::make_unique<CodedArray<std::uint8_t>>(size, std::vector{0.0, 1.0});
+    std::uint8_t* codes = mask->codes.data();
+    decoder.read_pixels(size, [=](Index p, Pixel pixel) { codes[p] = pixel.colour() == wanted ? 1 : 0; });
+    if (std::find(codes, codes + size.count(), 1) != codes + size.count()) return mask;
+    file.refuse(fmt::format("no pixel has the colour #{:06x}, so it selects nothing. {}", wanted,
+                            commonest_colours(file)));
+  }
+  const auto [black, white] = keys.range.value_or(std::array{0.0, 1.0});
+  std::vector<double> values(kFull + 1);
+  for (std::uint32_t level = 0; level <= kFull; ++level)
+    values[level] = std::lerp(black, white, level / double{kFull});
+  auto levels = std::make_unique<CodedArray<std::uint16_t>>(size, std::move(values));
+  bool grey = true;
+  decoder.read_pixels(size, [&grey, codes = levels->codes.data()](Index p, Pixel pixel) {
+    codes[p] = pixel.level();
+    grey &= pixel.grey() || pixel.alpha == 0;
+  });
+  if (grey || keys.range) return levels;
+  file.refuse("the picture is in colour. Select one with `color:`, or map its brightness with `range:`. " +
+              commonest_colours(file));
+}
+
+}  // namespace gridsolve
