@@ -14,6 +14,17 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
+if(CMAKE_CUDA_COMPILER)
+  option(GRIDSOLVE_CUDA "Build the CUDA back end" ON)
+endif()
+if(GRIDSOLVE_CUDA)
+  # Machine code for the A100 and the H100, and PTX that the driver compiles for any other card.
+  set(CMAKE_CUDA_ARCHITECTURES "75-virtual;80-real;90" CACHE STRING "GPU architectures")
+  enable_language(CUDA)
+  find_package(CUDAToolkit 12 REQUIRED)
+endif()
+
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(fmt REQUIRED)
 

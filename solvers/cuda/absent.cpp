@@ -10,6 +10,8 @@ std::unique_ptr<Backend> make_backend(const System& /*system*/, const BackendPla
       "cpu");
 }
 
+void choose_device(int /*index*/) {}
+
 std::vector<Facts> list_gpus() { return {}; }
 
 }  // namespace gridsolve::cuda

@@ -11,6 +11,9 @@ namespace gridsolve::cuda {
 // Throws MachineError, saying which, without CUDA support, a driver, a device or enough device memory.
 std::unique_ptr<Backend> make_backend(const System& system, const BackendPlan& plan);
 
+// Makes this thread use GPU `index`, modulo their number. Throws as make_backend does.
+void choose_device(int index);
+
 // One entry a GPU; none without CUDA support, a driver or a device.
 std::vector<Facts> list_gpus();
 

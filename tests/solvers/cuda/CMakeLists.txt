@@ -1,0 +1,1 @@
+gridsolve_test(cuda_test gridsolve_cuda_emulated gridsolve_solvers gridsolve_reference)
