@@ -22,6 +22,10 @@ if(GRIDSOLVE_CUDA)
   # Machine code for the A100 and the H100, and PTX that the driver compiles for any other card.
   set(CMAKE_CUDA_ARCHITECTURES "75-virtual;80-real;90" CACHE STRING "GPU architectures")
   enable_language(CUDA)
+  # CMake 3.25.1 does not know that nvcc has C++20.
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA_STANDARD 20)
+  set(CMAKE_CUDA_EXTENSIONS OFF)
   find_package(CUDAToolkit 12 REQUIRED)
 endif()
 

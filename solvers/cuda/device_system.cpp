@@ -1,6 +1,7 @@
 #include "solvers/cuda/device_system.hpp"
 
 #include "layouts/all.hpp"
+#include "solvers/cuda/transfer.hpp"
 
 namespace gridsolve::cuda {
 

@@ -33,10 +33,4 @@ class DeviceSystem {
   mutable DeviceArray<double> staging_;
 };
 
-// Between a field and a dense row-major copy of `area`, both on the device.
-template <class T>
-void gather(const T* field, const Locator& at, Rect area, double* dense);
-template <class T>
-void scatter(const double* dense, const Locator& at, Rect area, T* field);
-
 }  // namespace gridsolve::cuda

@@ -8,7 +8,7 @@ namespace gridsolve::cuda {
 namespace {
 
 template <class T, Form kForm>
-__global__ void __launch_bounds__(kWarp)
+__global__ void __launch_bounds__(kWarp, 1)
     stream_kernel(const __grid_constant__ Equations<T> equations, const __grid_constant__ StageList list,
                   const __grid_constant__ Checks checks, const Rect* pieces, const T* from, T* to) {
   Strip<T, kForm>(equations, list, checks, pieces[blockIdx.x]).run(from, to);

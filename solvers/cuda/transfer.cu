@@ -1,5 +1,6 @@
 // Converts between a layout and dense rows on the device, so that the bus carries only what is asked for.
-#include "solvers/cuda/device_system.hpp"
+#include "solvers/cuda/transfer.hpp"
+
 #include "solvers/cuda/executor.cuh"
 
 namespace gridsolve::cuda {
