@@ -10,4 +10,5 @@ add_subdirectory(cpu)
 add_library(gridsolve_solvers STATIC backend.cpp omega.cpp relaxation.cpp solve.cpp stopping.cpp)
 target_link_libraries(gridsolve_solvers PUBLIC gridsolve_cpu gridsolve_cuda)
 
+add_subdirectory(mpi)
 add_subdirectory(study)

@@ -1,0 +1,113 @@
+#include "solvers/mpi/part.hpp"
+
+namespace gridsolve::mpi {
+namespace {
+
+// Joined in the order of the ranks, so that every rank and every run gets the same bits.
+std::vector<double> over_all_ranks(Norm norm, const std::vector<double>& own) {
+  std::vector<double> totals(own.size());
+  if (own.empty()) return totals;
+  const std::vector<double> all = all_gather(own);
+  for (std::size_t i = 0; i < all.size(); ++i)
+    totals[i % own.size()] = combine(norm, totals[i % own.size()], all[i]);
+  return totals;
+}
+
+}  // namespace
+
+Part::Part(const System& system, const BackendPlan& plan)
+    : spread_(choose_spread(system.topology(), plan, world().size)),
+      window_(spread_.decomposition, world().rank, spread_.halo),
+      system_(system, window_),
+      order_(plan.relaxation.order),
+      backend_(make_backend(system_, plan_for_rank(plan, spread_))),
+      execution_(backend_->execution()),
+      halo_(spread_.decomposition, window_),
+      pipeline_(system.topology(), window_, *backend_) {
+  execution_.fuse = std::min(spread_.fuse, std::ranges::min(from_each(execution_.fuse.value_or(1))));
+}
+
+std::vector<double> Part::run(const Pass& pass) {
+  const Traffic before = traffic();
+  const bool in_order = order_ == Order::kLexicographic && pass.stages.front().updates;
+  std::vector<double> totals =
+      over_all_ranks(pass.norm, in_order ? run_in_pipeline(pass) : run_behind_halo(pass));
+  count_traffic(before);
+  return totals;
+}
+
+void Part::start_exchange(Index depth) {
+  settle();
+  halo_.start(depth, [&](Rect area, double* values) { backend_->read(area, values); });
+}
+
+void Part::finish_exchange() {
+  halo_.finish([&](Rect area, const double* values) { backend_->write(area, values); });
+}
+
+std::vector<double> Part::run_behind_halo(Pass pass) {
+  start_exchange(std::ssize(pass.stages));
+  // A seam's colours mean nothing to a window that lies away from it.
+  std::erase_if(pass.stages, [&](const Stage& stage) {
+    return stage.colour != Stage::kEveryColour && !window_.topology().has_colour(stage.colour);
+  });
+  pass.area = window_.owned;
+  // Working on the frame apart repeats some work along it, which only a large interior makes up for.
+  const Rect inner = decomposition().interior(world().rank, std::ssize(pass.stages));
+  if (2 * inner.count() > window_.owned.count()) {
+    return backend_->run_overlapped(pass, window_.to_window(inner), [&] { finish_exchange(); });
+  }
+  finish_exchange();
+  return backend_->run(pass);
+}
+
+std::vector<double> Part::run_in_pipeline(Pass pass) {
+  // Without fusing, the pipeline takes one stage at a time.
+  if (execution_.fuse == 1 && pass.stages.size() > 1) {
+    run_in_pipeline({{pass.stages.front()}});
+    return run_behind_halo(residual_pass());
+  }
+  if (pass.undoable || !pipeline_.flowing()) {
+    start_exchange(1);
+    finish_exchange();
+  }
+  const bool undoable = pass.undoable;
+  std::vector<double> totals = pipeline_.run(std::move(pass));
+  if (undoable) settle();
+  return totals;
+}
+
+double Part::clock() {
+  const Traffic before = traffic();
+  settle();
+  backend_->clock();
+  from_each(0);
+  count_traffic(before);
+  return backend_->clock();
+}
+
+void Part::count_traffic(const Traffic& before) {
+  traffic_.messages += traffic().messages - before.messages;
+  traffic_.bytes += traffic().bytes - before.bytes;
+  traffic_.seconds_waiting += traffic().seconds_waiting - before.seconds_waiting;
+}
+
+void Part::describe(Facts& machine, Facts& counters) const {
+  backend_->describe(machine, counters);
+  Index messages = 0, bytes = 0;
+  std::vector<double> waiting;
+  for (const Traffic& each : from_each(traffic_)) {
+    messages += each.messages;
+    bytes += each.bytes;
+    waiting.push_back(each.seconds_waiting);
+  }
+  const Extent ranks = decomposition().ranks();
+  machine["ranks"] = ranks.count();
+  machine["rank_grid"] = std::to_string(ranks.nx) + "x" + std::to_string(ranks.ny);
+  counters["mpi_messages"] = messages;
+  counters["mpi_bytes"] = bytes;
+  counters["mpi_seconds_waiting"] = std::ranges::max(waiting);
+  counters["mpi_seconds_waiting_per_rank"] = waiting;
+}
+
+}  // namespace gridsolve::mpi
