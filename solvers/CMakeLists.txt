@@ -6,6 +6,7 @@ add_subdirectory(cuda)
 add_subdirectory(discrete)
 add_subdirectory(reference)
 add_subdirectory(cpu)
+add_subdirectory(multigrid/algebraic)
 
 add_library(gridsolve_solvers STATIC backend.cpp omega.cpp relaxation.cpp solve.cpp stopping.cpp)
 target_link_libraries(gridsolve_solvers PUBLIC gridsolve_cpu gridsolve_cuda)

@@ -1,0 +1,1 @@
+gridsolve_library(gridsolve_algebraic gridsolve_core)

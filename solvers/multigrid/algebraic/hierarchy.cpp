@@ -1,0 +1,130 @@
+#include "solvers/multigrid/algebraic/hierarchy.hpp"
+
+#include "solvers/multigrid/algebraic/coarsening.hpp"
+
+namespace gridsolve::algebraic {
+namespace {
+
+// Gauss-Seidel in a schedule's order. Each link is stored once, with the later of its two points.
+class Smoother {
+ public:
+  Smoother(const Graph& graph, Schedule schedule)
+      : schedule_(std::move(schedule)), inverse_diagonal_(graph.size()) {
+    earlier_ = build_rows(graph.size(), 16, [&](Point first, Point last, RowWriter& writer) {
+      for (Point i = first; i < last; ++i) {
+        const Index place = schedule_.place(i);
+        writer.write(i, graph.links[i], [&](Entry link) { return schedule_.place(link.column) < place; });
+      }
+    });
+    double* const diagonal = inverse_diagonal_.data();
+    schedule_.backwards([&](Point first, Point last) {
+      for (Point i = last - 1; i >= first; --i) {
+        double sum = diagonal[i] + graph.leak[i];
+        for (const auto [j, conductance] : earlier_[i]) {
+          sum += conductance;
+          diagonal[j] += conductance;
+        }
+        // A part with no anchor ends as one point with no equation.
+        inverse_diagonal_[i] = sum > 0 ? 1 / sum : 0;
+      }
+    });
+  }
+
+  const SparseRows& links() const { return earlier_; }
+
+  // One sweep from zero. What is left of a point's equation is then the pull of its later neighbours.
+  void forwards(const double* rhs, double* x, double* residual) const {
+    schedule_.forwards([=, this](Point first, Point last) {
+      for (Point i = first; i < last; ++i) {
+        residual[i] = 0;
+        relax(i, rhs, x, residual);
+      }
+    });
+  }
+
+  // One sweep in the opposite order. The pull of later neighbours gathers in `rhs`.
+  void backwards(double* rhs, double* x) const {
+    schedule_.backwards([=, this](Point first, Point last) {
+      for (Point i = last - 1; i >= first; --i) relax(i, rhs, x, rhs);
+    });
+  }
+
+ private:
+  void relax(Point i, const double* rhs, double* x, double* pull) const {
+    const std::span<const Entry> links = earlier_[i];
+    double sum = 0;
+    for (const auto [j, conductance] : links) sum += conductance * x[j];
+    const double value = x[i] = (sum + rhs[i]) * inverse_diagonal_[i];
+    for (const auto [j, conductance] : links) pull[j] += conductance * value;
+  }
+
+  Schedule schedule_;
+  SparseRows earlier_;
+  Buffer<double> inverse_diagonal_;
+};
+
+Index entry_count(const SparseRows& rows) {
+  Index count = 0;
+  for (Point i = 0; i < rows.size(); ++i) count += std::ssize(rows[i]);
+  return count;
+}
+
+}  // namespace
+
+struct Hierarchy::Level {
+  Smoother smoother;
+  Schedule interpolation_schedule;
+  SparseRows restriction;
+  Buffer<double> residual, coarse_rhs, coarse_x;
+};
+
+Hierarchy::Hierarchy(Graph graph) {
+  while (graph.size() > 0) {
+    const Point points = graph.size();
+    Schedule schedule(graph.links, points, Schedule::Own::kColumn);
+    const Interpolation interpolation = interpolation_for(graph, schedule);
+    SparseRows restriction = restriction_for(interpolation);
+    Graph coarse = galerkin_product(restriction, graph, interpolation.weights);
+    levels_.push_back({Smoother(graph, std::move(schedule)),
+                       Schedule(restriction, points, Schedule::Own::kNothing), std::move(restriction),
+                       Buffer<double>(points), Buffer<double>(coarse.size()), Buffer<double>(coarse.size())});
+    graph = std::move(coarse);
+  }
+}
+
+Hierarchy::~Hierarchy() = default;
+
+void Hierarchy::cycle(double* rhs, double* correction) { cycle_from(0, rhs, correction); }
+
+void Hierarchy::cycle_from(std::size_t depth, double* rhs, double* x) {
+  if (depth == levels_.size()) return;
+  Level& level = levels_[depth];
+  level.smoother.forwards(rhs, x, level.residual.data());
+  for_ranges(level.restriction.size(), 1, [&](Point first, Point last) {
+    for (Point row = first; row < last; ++row) {
+      double sum = 0;
+      for (const auto [i, weight] : level.restriction[row]) sum += weight * level.residual[i];
+      level.coarse_rhs[row] = sum;
+    }
+  });
+  cycle_from(depth + 1, level.coarse_rhs.data(), level.coarse_x.data());
+  level.interpolation_schedule.forwards([&](Point first, Point last) {
+    for (Point row = first; row < last; ++row) {
+      const double value = level.coarse_x[row];
+      for (const auto [i, weight] : level.restriction[row]) x[i] += weight * value;
+    }
+  });
+  level.smoother.backwards(rhs, x);
+}
+
+std::vector<Hierarchy::Size> Hierarchy::sizes() const {
+  std::vector<Size> sizes;
+  sizes.reserve(levels_.size());
+  for (const Level& level : levels_) {
+    sizes.push_back(
+        {level.residual.size(), entry_count(level.smoother.links()), entry_count(level.restriction)});
+  }
+  return sizes;
+}
+
+}  // namespace gridsolve::algebraic

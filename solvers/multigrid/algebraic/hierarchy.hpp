@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "solvers/multigrid/algebraic/sparse.hpp"
+
+namespace gridsolve::algebraic {
+
+// Classical algebraic multigrid for the equations of a graph, on the host. Its results do not
+// depend on the number of threads.
+class Hierarchy {
+ public:
+  explicit Hierarchy(Graph graph);
+  ~Hierarchy();
+
+  // One V(1,1) cycle from zero: a symmetric positive map. It overwrites `rhs`.
+  void cycle(double* rhs, double* correction);
+
+  struct Size {
+    Index points, links, weights;
+  };
+  std::vector<Size> sizes() const;
+
+ private:
+  struct Level;
+
+  void cycle_from(std::size_t depth, double* rhs, double* x);
+
+  std::vector<Level> levels_;
+};
+
+}  // namespace gridsolve::algebraic

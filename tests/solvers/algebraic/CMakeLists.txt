@@ -1,0 +1,1 @@
+gridsolve_test(algebraic_test gridsolve_algebraic)
