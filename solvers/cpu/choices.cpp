@@ -28,7 +28,7 @@ Extent choose_block(Extent grid, int threads) {
 }
 
 int choose_fuse(const Topology& topology, const std::optional<Interior>& interior, Order order, int threads) {
-  if (order == Order::kLexicographic) return interior ? 8 : 4;
+  if (order == Order::kLexicographic) return interior ? 32 : 16;
   // Each stage redoes one more row and column along the borders between threads.
   const double side = std::sqrt(static_cast<double>(topology.extent().count()) / threads);
   const int most = interior ? 32 : 16;
@@ -80,8 +80,8 @@ std::vector<Rect> strips_of(Rect area, Index depth, const Topology& topology, In
 }
 
 Index slab_height(const Topology& topology, Index element_bytes, int threads) {
-  static const Index kShare = getenv("SLAB") ? atoi(getenv("SLAB")) : 48;
-  const Index tallest = caches().l1 / kShare / element_bytes;
+  constexpr Index kDiagonalsInL1 = 24;
+  const Index tallest = caches().l1 / kDiagonalsInL1 / element_bytes;
   const Index height =
       std::clamp<Index>(round_up(topology.y.size / (2 * threads), kLineElements), kLineElements, tallest);
   // With periodic y the last row reads the first from memory, so they lie in different slabs.

@@ -29,6 +29,9 @@ inline Rect grown(Rect area, Index depth, const Topology& topology) {
 // L1.
 std::vector<Rect> strips_of(Rect area, Index depth, const Topology& topology, Index element_bytes);
 
+// Whether an unfused sweep writes rows of this length past the cache. Short bursts of such stores are slow.
+constexpr bool worth_streaming(Index row_bytes) { return row_bytes >= 4096; }
+
 // The rows in one slab of Gauss-Seidel.
 Index slab_height(const Topology& topology, Index element_bytes, int threads);
 

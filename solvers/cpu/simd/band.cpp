@@ -15,7 +15,6 @@ namespace {
 
 constexpr int kTallestBand = 8;
 
-
 // Rows that are reused in turn. The table goes round twice, so that a run of rows never wraps.
 template <class T>
 class Ring {
@@ -59,7 +58,7 @@ class Strip {
   void run() {
     RowBatch incoming(job_.addressing, topology_),
         outgoing(job_.addressing, {{topology_.x.size}, {topology_.y.size}});
-     locate(incoming, read_.y0);
+    locate(incoming, read_.y0);
     for (Index y = read_.y0; y - depth_ < owned_.y1; y += height_) {
       load(incoming, lesser(height_, read_.y1 - y));
       locate(incoming, y + height_);
@@ -74,16 +73,15 @@ class Strip {
       }
       store(outgoing, y - depth_, rings_[kU].behind(depth_ + drift));
       for (int plane = 0; plane < planes(); ++plane) rings_[plane].advance(height_);
-}
-
+    }
   }
 
  private:
   static bool moves_rows(const Stage& stage) { return stage.updates && stage.colour == Stage::kEveryColour; }
   int planes() const { return std::max(fields_.count, 2); }
   Index width() const { return vectors_ * kLanes<T>; }
-// Transposing moves whole squares, so it runs a little past the width.
-Index reach() const { return width() + round_up(vectors_, kLanes<T>) - vectors_; }
+  // Transposing moves whole squares, so it runs a little past the width.
+  Index reach() const { return width() + round_up(vectors_, kLanes<T>) - vectors_; }
   Index place_of(Index x) const { return (x - read_.x0) % vectors_ * kLanes<T> + (x - read_.x0) / vectors_; }
 
   void allocate() {
@@ -94,8 +92,8 @@ Index reach() const { return width() + round_up(vectors_, kLanes<T>) - vectors_;
                 drift = std::count_if(job_.stages.begin(), job_.stages.end(), moves_rows);
     constexpr Index kOtherRows = 4 + 2 * 7;
     T* next = worker_.room((fields_.count * rows + drift + kOtherRows) * stride) + kMargin * kLanes<T>;
-    
-const auto new_row = [&] { return std::exchange(next, next + stride); };
+
+    const auto new_row = [&] { return std::exchange(next, next + stride); };
     staging_ = new_row(), counted_ = new_row(), colours_ = new_row();
     for (int plane = 0; plane < fields_.count; ++plane)
       rings_[plane].assign(plane == kU ? rows + drift : rows, new_row);
@@ -143,9 +141,9 @@ const auto new_row = [&] { return std::exchange(next, next + stride); };
   }
 
   void transpose_in(const T* from, T* row) const {
-const Index vectors = vectors_;
-for (Index j = 0; j < vectors; j += kLanes<T>) {
-transpose<T>([&](int l) { return from + l * vectors + j; },
+    const Index vectors = vectors_;
+    for (Index j = 0; j < vectors; j += kLanes<T>) {
+      transpose<T>([&](int l) { return from + l * vectors + j; },
                    [&](int l) { return row + (j + l) * kLanes<T>; });
     }
     repeat_ends(row, vectors_);
@@ -153,8 +151,8 @@ transpose<T>([&](int l) { return from + l * vectors + j; },
 
   // Backwards, as the last square of a lane may spill into the next lane.
   void transpose_out(const T* row, T* to) const {
-const Index vectors = vectors_;
-for (Index j = round_up(vectors, kLanes<T>) - kLanes<T>; j >= 0; j -= kLanes<T>) {
+    const Index vectors = vectors_;
+    for (Index j = round_up(vectors, kLanes<T>) - kLanes<T>; j >= 0; j -= kLanes<T>) {
       transpose<T>([&](int l) { return row + (j + l) * kLanes<T>; },
                    [&](int l) { return to + l * vectors + j; });
     }
@@ -162,16 +160,16 @@ for (Index j = round_up(vectors, kLanes<T>) - kLanes<T>; j >= 0; j -= kLanes<T>)
 
   void locate(RowBatch& batch, Index first) const {
     batch.clear();
-    for (Index y = first; y < lesser(first + height_, read_.y1); ++y)
-      {
-batch.add(y, read_.x0, read_.x0 + reach(), read_.x0);
-}
+    for (Index y = first; y < lesser(first + height_, read_.y1); ++y) {
+      batch.add(y, read_.x0, read_.x0 + reach(), read_.x0);
+    }
   }
 
   HWY_NOINLINE void load(const RowBatch& batch, Index rows) {
     for (Index r = 0; r < rows; ++r) {
       for (int plane = 0; plane < fields_.count; ++plane) {
-        transpose_in(gather(batch.row(r), fields_.arrays[plane], staging_, reach()), rings_[plane].behind(0)[r]);
+        transpose_in(gather(batch.row(r), fields_.arrays[plane], staging_, reach()),
+                     rings_[plane].behind(0)[r]);
       }
       // Nothing conducts across the strip's left side, which may be the grid's.
       if (job_.op.stored()) rings_[kEast].behind(0)[r][-kLanes<T>] = 0;
@@ -184,7 +182,7 @@ batch.add(y, read_.x0, read_.x0 + reach(), read_.x0);
     for (Index y = begin; y < end; ++y) batch.add(y, owned_.x0, owned_.x1, read_.x0);
     for (Index y = begin; y < end; ++y) {
       transpose_out(rows[y - first], staging_);
-      scatter(staging_, batch.row(y - begin), job_.out, false);
+      scatter(staging_, batch.row(y - begin), job_.out, job_.exceeds_cache);
     }
   }
 
@@ -207,14 +205,16 @@ batch.add(y, read_.x0, read_.x0 + reach(), read_.x0);
         const RimColumn column = rim_columns_[side];
         for (Index r = begin; r < end; ++r) {
           const Index row = topology_.y.wrap(y + r);
-          if (stage.colour != Stage::kEveryColour && topology_.colour(column.x, row) != stage.colour) continue;
+          if (stage.colour != Stage::kEveryColour && topology_.colour(column.x, row) != stage.colour)
+            continue;
           visit(column, r, row, rim_values[side][r]);
         }
       }
     };
     on_rim([&](const RimColumn& column, Index r, Index row, T& value) HWY_ATTR {
-      value = apply_on_rim(job_, stage, star_at(band.star(r), column.place), coefficients_at(column.coefficients, row),
-                           owned_.contains(column.x, y + r), worker_);
+      value =
+          apply_on_rim(job_, stage, star_at(band.star(r), column.place),
+                       coefficients_at(column.coefficients, row), owned_.contains(column.x, y + r), worker_);
     });
 
     const Index first = topology_.y.wrap(y);
@@ -232,7 +232,8 @@ batch.add(y, read_.x0, read_.x0 + reach(), read_.x0);
 
     if (!stage.updates) return;
     T* const* out = band.planes[kU] - (moves_rows(stage) ? 1 : 0);
-on_rim([&](const RimColumn& column, Index r, Index /*row*/, T value) HWY_ATTR { set_lane(out[r], column.place, value); });
+    on_rim([&](const RimColumn& column, Index r, Index /*row*/, T value)
+               HWY_ATTR { set_lane(out[r], column.place, value); });
     for (Index r = begin; r < end; ++r) repeat_ends(out[r], band.vectors);
   }
 
@@ -248,7 +249,7 @@ on_rim([&](const RimColumn& column, Index r, Index /*row*/, T value) HWY_ATTR { 
 
   struct RimColumn {
     Index x, place;
-Coefficients<const T*> coefficients;
+    Coefficients<const T*> coefficients;
   };
 
   const Job<T>& job_;

@@ -3,11 +3,14 @@
 #define HWY_TARGET_INCLUDE "solvers/cpu/simd/direct.cpp"
 #include <hwy/foreach_target.h>
 
+#include "solvers/cpu/choices.hpp"
 #include "solvers/cpu/simd/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace gridsolve::cpu::HWY_NAMESPACE {
 namespace {
+
+constexpr Index kPrefetchBytes = 4096;
 
 // Contiguous points of one row, and the values just past its two ends.
 template <class T>
@@ -17,17 +20,19 @@ struct Run {
   Coefficients<const T*> c;  // c.west is not read at the first point
   T west, east, west_conductance;
   Index count;
-  int parity;  // of the points that the stage takes, or Stage::kEveryColour
+  int parity;   // of the points that the stage takes, or Stage::kEveryColour
+  Index ahead;  // how far on in the arrays to prefetch, or 0
 };
 
 // kPlain: every point is updated, out of place, and nothing is measured.
 template <class D, Form kForm, bool kPlain, class T>
-HWY_INLINE void sweep_run(const Job<T>& job, const Run<T>& run, Worker<T>& worker) {
+HWY_INLINE void sweep_run(const Job<T>& job, const Run<T> run, Worker<T>& worker) {
   constexpr Index kStep = hn::MaxLanes(D{});
   const D d;
   const Stage stage = job.stages.front();
   const Norm norm = job.norm;
-  const bool stream = false && job.exceeds_cache && job.in != job.out;
+  const bool stream =
+      kStep > 1 && job.exceeds_cache && job.in != job.out && worth_streaming(run.count * sizeof(T));
   Stencil<D, kForm> stencil(job);
   const hn::RebindToSigned<D> di;
   const auto odd = hn::RebindMask(d, hn::TestBit(lane_numbers(d, 0), hn::Set(di, 1)));
@@ -48,6 +53,16 @@ HWY_INLINE void sweep_run(const Job<T>& job, const Run<T>& run, Worker<T>& worke
   const auto next_at = [&](Index i, bool first, bool last, hn::Mask<D> counted) HWY_ATTR
       __attribute__((always_inline)) {
     const T* centre = run.centre + i;
+    if (kStep > 1 && run.ahead != 0) {
+      const auto prefetch = [&](const T* row) HWY_ATTR __attribute__((always_inline)) {
+        __builtin_prefetch(row + i + run.ahead, 0, 2);
+      };
+      prefetch(run.centre);
+      if (!stream) prefetch(run.out);
+      if (kForm != Form::kLaplace && run.c.rhs != nullptr) prefetch(run.c.rhs);
+      if (kForm == Form::kStored)
+        prefetch(run.c.east), prefetch(run.c.north), prefetch(run.c.leak), prefetch(run.c.inverse_diagonal);
+    }
     const Star<hn::Vec<D>> u{hn::LoadU(d, centre),
                              first ? west_of(centre, run.west) : hn::LoadU(d, centre - 1),
                              last ? east_of(centre) : hn::LoadU(d, centre + 1), hn::LoadU(d, run.south + i),
@@ -136,13 +151,13 @@ class BlockSweep {
   BlockSweep(const Job<T>& job, Worker<T>& worker)
       : job_(job), op_(job.op), stage_(job.stages.front()), worker_(worker) {}
 
-  void operator()(const Neighbourhood& block) {
+  // `next` is the offset of the block that comes after.
+  void operator()(const Neighbourhood& block, Index next) {
     const Topology topology = op_.topology;
     const Rect area = block.area;
     const Index stride = job_.addressing.row_stride, width = area.width();
-    const Fields<T> fields(job_);
-    // The hardware prefetcher cannot follow the short rows of a narrow block.
-    const bool prefetch = job_.exceeds_cache && width * sizeof(T) <= 1024;
+    // The hardware prefetcher loses the thread at each short row, and never finds the halo.
+    const Index lead = lesser(1 + ceil_div(kPrefetchBytes / sizeof(T), width), area.height());
     const bool has_west = topology.x.has(area.x0 - 1), has_east = topology.x.has(area.x1);
     const bool plain = stage_.updates && stage_.colour == Stage::kEveryColour &&
                        stage_.check == Stage::kUnchecked &&
@@ -151,11 +166,11 @@ class BlockSweep {
       const Index p = block.own + row;
       const Index south = y > area.y0 ? p - stride : block.south,
                   north = y + 1 < area.y1 ? p + stride : block.north;
-      if (prefetch) {
-        for (const T* array : fields.all()) {
-          for (Index i = 0; i < width; i += 64 / sizeof(T))
-            __builtin_prefetch(array + block.east + row + i, 0, 2);
-        }
+      const bool ends_soon = y + lead >= area.y1;
+      const Index ahead = ends_soon ? next + (y + lead - area.y1) * stride : p + lead * stride;
+      if (!ends_soon) {
+        __builtin_prefetch(job_.in + block.west + row + lead * stride);
+        __builtin_prefetch(job_.in + block.east + row + lead * stride);
       }
       Run<T> run{job_.in + p,
                  job_.in + (topology.y.has(y - 1) ? south : p),
@@ -166,7 +181,8 @@ class BlockSweep {
                  0,
                  0,
                  width,
-                 Stage::kEveryColour};
+                 Stage::kEveryColour,
+                 job_.exceeds_cache ? ahead - p : 0};
       if (has_west && takes(area.x0, y)) run.west = job_.in[block.west + row];
       if (has_east && takes(area.x1 - 1, y)) run.east = job_.in[block.east + row];
       if constexpr (kForm == Form::kStored) {
@@ -216,6 +232,7 @@ class BlockSweep {
     if (rim_row) {
       run.c = shifted(op_.rim, rim_index(topology, x0, y));
       run.west_conductance = run.c.west[0];
+      run.ahead = 0;
     } else if (kForm != Form::kStored) {
       if (begin < end && topology.x.on_rim(x0 + begin)) sweep_rim_point(run, begin++, x0, y);
       if (begin < end && topology.x.on_rim(x0 + end - 1)) sweep_rim_point(run, --end, x0, y);
@@ -251,7 +268,10 @@ void direct(const Job<T>& job, Rect blocks, Worker<T>& worker) {
       for (Index column = blocks.x0; column < blocks.x1; ++column) {
         Neighbourhood block(job.addressing, column, row);
         if (job.clip) block.narrow(intersect(block.area, *job.clip), job.addressing.row_stride);
-        if (!block.area.empty()) sweep(block);
+        const Index next = column + 1 < blocks.x1
+                               ? block.east
+                               : job.addressing.block_offset(blocks.x0, lesser(row + 1, blocks.y1 - 1));
+        if (!block.area.empty()) sweep(block, next);
       }
     }
   });

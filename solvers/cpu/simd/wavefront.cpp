@@ -16,6 +16,8 @@ namespace {
 
 // Diagonals that are copied in and out together.
 constexpr Index kChunk = 96;
+// Diagonals that go through all stages together, while they are in L1.
+constexpr Index kGroup = 8;
 
 // One trip along a slab. Place q of diagonal d holds the point (d - q, base + q).
 template <class T>
@@ -72,7 +74,8 @@ class Trip {
     for (int plane = 0; plane < fields_.count; ++plane) {
       for (Index q = 0; q < places_; q += kLanes<T>) {
         const T* rows[kLanes<T>];
-for (Index l = 0; l < kLanes<T>; ++l) rows[l] = gather(batch.row(q + l), fields_.arrays[plane], staging_ + l * kChunk, kChunk);
+        for (Index l = 0; l < kLanes<T>; ++l)
+          rows[l] = gather(batch.row(q + l), fields_.arrays[plane], staging_ + l * kChunk, kChunk);
         for (Index j = 0; j < kChunk; j += kLanes<T>) {
           transpose<T>([&](int l) { return rows[l] + j; },
                        [&](int l) { return diagonal(plane, first + j + l) + q; });
@@ -100,11 +103,15 @@ for (Index l = 0; l < kLanes<T>; ++l) rows[l] = gather(batch.row(q + l), fields_
   template <Form kForm>
   HWY_NOINLINE void advance(Index first, RowBatch& incoming) {
     Stencil<Tag<T>, kForm> stencil(job_);
-    const Index share = ceil_div(incoming.points(), kChunk);
-    for (Index step = first; step < first + kChunk; ++step) {
-      incoming.prefetch(fields_.all(), share);
-      for (Index lag = 0; lag < depth_; ++lag)
-        sweep_diagonal(stencil, stages_[lag], step - 2 * lag, depth_ - lag);
+    const Index share = ceil_div(incoming.points() * kGroup, kChunk * depth_);
+    for (Index group = first; group < first + kChunk; group += kGroup) {
+      for (Index lag = 0; lag < depth_; ++lag) {
+        incoming.prefetch(fields_.all(), share);
+        const Stage stage = stages_[lag];
+        for (Index d = group; d < group + kGroup; ++d)
+          sweep_diagonal(stencil, stage, d - 2 * lag, depth_ - lag);
+        stencil.flush(stage, job_.norm, worker_);
+      }
     }
   }
 
@@ -147,7 +154,7 @@ for (Index l = 0; l < kLanes<T>; ++l) rows[l] = gather(batch.row(q + l), fields_
       }
     }
     for (; q < end; q += kLanes<T>) sweep_some(q);
-    stencil.flush(stage, norm, worker_);
+
     if (topology_.x.periodic && starts_row) first_column_[d] = out[d];
   }
 
