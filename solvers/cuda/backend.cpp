@@ -4,6 +4,7 @@
 
 #include "solvers/cuda/choices.hpp"
 #include "solvers/cuda/device_system.hpp"
+#include "solvers/cuda/multigrid.hpp"
 #include "solvers/cuda/sweeper.hpp"
 
 namespace gridsolve::cuda {
@@ -15,15 +16,18 @@ class CudaBackend final : public Backend {
   // The plan has its automatic choices filled in.
   CudaBackend(const System& system, const BackendPlan& plan)
       : gpu_(Gpu::open()),
+        multigrid_(plan.multigrid),
         execution_(plan.execution),
-        system_(gpu_, system, plan, plan.relaxation.order == Order::kLexicographic ? 0 : 1),
+        system_(gpu_, system, plan, plan.multigrid || plan.relaxation.order == Order::kLexicographic ? 0 : 1),
         sweeper_(gpu_, system_.equations, plan.relaxation.order, execution_) {
     execution_.fuse = sweeper_.fuse();
-    sweeper_.prepare(system_.u);
+    if (!multigrid_) sweeper_.prepare(system_.u);
   }
 
   std::vector<double> run(const Pass& pass) override { return sweeper_.run(pass, system_.u); }
   void undo() override { sweeper_.undo(system_.u); }
+
+  void provide(multigrid::Executors& executors) override { provide_executors(executors, system_.equations, system_.u); }
 
   void read(Rect area, double* values) const override { system_.read(area, values); }
   void write(Rect area, const double* values) override { system_.write(area, values); }
@@ -34,11 +38,12 @@ class CudaBackend final : public Backend {
 
   void describe(Facts& machine, Facts& counters) const override {
     machine.insert(gpu_.facts.begin(), gpu_.facts.end());
-    counters.merge(sweeper_.facts());
+    counters.merge(multigrid_ ? smoother_facts(gpu_) : sweeper_.facts());
   }
 
  private:
   Gpu gpu_;
+  bool multigrid_;
   ExecutionSettings execution_;
   DeviceSystem<T> system_;
   Sweeper<T> sweeper_;

@@ -4,7 +4,6 @@
 #include <cuda_pipeline_primitives.h>
 
 #include <climits>
-#include <cstring>
 
 #include "solvers/cuda/runtime.hpp"
 
@@ -41,7 +40,7 @@ Facts kernel_facts(const char* name, Kernel* kernel, LaunchShape shape, const Gp
   check(cudaFuncGetAttributes(&attributes, kernel), "asking for a kernel's attributes");
   const double resident_threads = resident_blocks(kernel, shape) * round_up(shape.threads.count(), kWarp);
   return {{"cuda_kernel", std::string(name)},
-          {"cuda_threads", std::to_string(shape.threads.nx) + "x" + std::to_string(shape.threads.ny)},
+          {"cuda_kernel_threads", std::to_string(shape.threads.nx) + "x" + std::to_string(shape.threads.ny)},
           {"cuda_registers", Index{attributes.numRegs}},
           {"cuda_shared_bytes", shape.shared_bytes},
           {"cuda_occupancy", resident_threads / gpu.threads_per_multiprocessor}};
@@ -75,55 +74,54 @@ __device__ inline void finish_copies() {
   __pipeline_wait_prior(0);
 }
 
+// Position i on a ring, without a division. Kernels treat every axis as a ring: the conductance across a plain
+// edge is zero, so what lies there only has to be finite.
+__device__ inline int wrapped(int i, int size) {
+#pragma unroll 1
+  while (static_cast<unsigned>(i) >= static_cast<unsigned>(size)) i += i < 0 ? size : -size;
+  return i;
+}
+
 __device__ inline int thread_rank() { return threadIdx.y * blockDim.x + threadIdx.x; }
 __device__ inline int thread_count() { return blockDim.x * blockDim.y; }
 
-// Joins the values of a warp in a fixed tree. Lane 0 gets the result.
-template <class R, class Join>
-__device__ R warp_reduce(R value, Join join) {
-  static_assert(sizeof(R) % sizeof(unsigned) == 0);
-  const int lane = thread_rank() % kWarp, lanes = lesser(kWarp, thread_count() - (thread_rank() - lane));
+// Joins the values of this warp's first `count` lanes in a fixed tree. Lane 0 gets the result.
+template <class Join>
+__device__ double warp_reduce(double value, Join join, int count = kWarp) {
+  const int lane = thread_rank() % kWarp, lanes = min(kWarp, thread_count() - (thread_rank() - lane));
   for (int distance = kWarp / 2; distance > 0; distance /= 2) {
-    unsigned words[sizeof(R) / sizeof(unsigned)];
-    std::memcpy(words, &value, sizeof(R));
-    for (unsigned& word : words) word = __shfl_down_sync(kWholeWarp >> (kWarp - lanes), word, distance);
-    R other;
-    std::memcpy(static_cast<void*>(&other), words, sizeof(R));
-    if (lane + distance < lanes) value = join(value, other);
+    const double other = __shfl_down_sync(kWholeWarp >> (kWarp - lanes), value, distance);
+    if (lane + distance < min(lanes, count)) value = join(value, other);
   }
   return value;
 }
 
-template <class R>
-inline constexpr Index kReduceBytes = kWarp * sizeof(R);
+inline constexpr Index kReduceBytes = kWarp * sizeof(double);
 
-// The same for a block, through the first kReduceBytes of shared memory. R{} is neutral.
-template <class R, class Join>
-__device__ R block_reduce(R value, Join join) {
-  R* of_warp = shared_memory<R>();
-  const int rank = thread_rank();
+// The same for a block, through kReduceBytes of shared memory.
+template <class Join>
+__device__ double block_reduce(double value, Join join, double* of_warp = shared_memory<double>()) {
+  const int rank = thread_rank(), warps = (thread_count() + kWarp - 1) / kWarp;
   value = warp_reduce(value, join);
   if (rank % kWarp == 0) of_warp[rank / kWarp] = value;
   __syncthreads();
-  if (rank >= kWarp) return value;
-  return warp_reduce(rank * kWarp < thread_count() ? of_warp[rank] : R{}, join);
+  return rank < kWarp ? warp_reduce(rank < warps ? of_warp[rank] : 0, join, warps) : value;
 }
 
-template <class R, class Join>
+template <class Join>
 __global__ void __launch_bounds__(kMostThreads)
-    fold_kernel(const R* partials, Index count, R* totals, Join join) {
-  R total{};
-  for (Index i = threadIdx.x; i < count; i += blockDim.x)
-    total = join(total, partials[blockIdx.x * count + i]);
+    fold_kernel(const double* partials, Index count, double* totals, Join join) {
+  const double* const row = partials + blockIdx.x * count;
+  double total = row[threadIdx.x];
+  for (Index i = threadIdx.x + blockDim.x; i < count; i += blockDim.x) total = join(total, row[i]);
   total = block_reduce(total, join);
   if (threadIdx.x == 0) totals[blockIdx.x] = total;
 }
 
 // Joins each of `rows` runs of `count` partial results, in an order that depends on nothing but `count`.
-template <class R, class Join>
-void fold(const R* partials, Index rows, Index count, R* totals, Join join) {
-  const Extent threads{lesser(round_up(count, kWarp), kMostThreads), 1};
-  launch(fold_kernel<R, Join>, rows, {threads, kReduceBytes<R>}, partials, count, totals, join);
+template <class Join>
+void fold(const double* partials, Index rows, Index count, double* totals, Join join) {
+  launch(fold_kernel<Join>, rows, {{lesser(count, kMostThreads), 1}, kReduceBytes}, partials, count, totals, join);
 }
 
 }  // namespace gridsolve::cuda

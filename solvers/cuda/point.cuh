@@ -6,9 +6,11 @@
 
 namespace gridsolve::cuda {
 
-// Position i, at most one step past either end, on a ring. Every axis is treated as one: the conductance
-// across a plain edge is zero, so what lies there only has to be finite.
-__device__ inline int around(int i, int size) { return i < 0 ? size - 1 : i < size ? i : 0; }
+// Whether positions [first, last] are clear of the rim and of seams, where points differ from each other.
+GRIDSOLVE_HD inline bool regular(Axis axis, Form form, Index first, Index last) {
+  const bool special_ends = axis.periodic ? axis.has_seam() : form != Form::kStored;
+  return !special_ends || (first > 0 && last < axis.size - 1);
+}
 
 template <class T>
 __device__ Star<T> star_at(const T* centre, int pitch) {
@@ -102,7 +104,7 @@ struct Tile {
       const int along = far_side ? n - (width + height) : n;
       const int i = along < width ? along : far_side ? width : -1;
       const int j = along >= width ? along - width : far_side ? height : -1;
-      use(i, j, equations.at(around(x0 + i, grid.nx), around(y0 + j, grid.ny)));
+      use(i, j, equations.at(wrapped(x0 + i, grid.nx), wrapped(y0 + j, grid.ny)));
     }
   }
 };

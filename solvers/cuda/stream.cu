@@ -60,9 +60,12 @@ class StreamKernel final : public StageKernel<T> {
   }
 
   void run(std::span<const Stage> stages, const Checks& checks, const T* from, T* to) override {
-    StageList list{static_cast<int>(stages.size()), false, {}};
+    const auto checked = [](Stage stage) { return stage.check != Stage::kUnchecked; };
+    const auto special = [&](Stage stage) { return checked(stage) || stage.colour > 1; };
+    StageList list{static_cast<int>(stages.size()),
+                   static_cast<int>(std::find_if(stages.begin(), stages.end(), special) - stages.begin()),
+                   std::any_of(stages.begin(), stages.end(), checked), {}};
     std::copy(stages.begin(), stages.end(), list.stages);
-    for (const Stage& stage : stages) list.checked = list.checked || stage.check != Stage::kUnchecked;
     const DeviceArray<Rect>& work = pieces(list.count);
     launch(stream_kernel<T, kForm>, work.size(), shape(list.count, list.checked), equations_, list, checks,
            work.data(), from, to);

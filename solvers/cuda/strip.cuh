@@ -32,15 +32,10 @@ struct StripShape {
 
 struct StageList {
   int count;
+  int plain;  // so many at the start are unchecked updates, of every point or of colours 0 and 1 in turn
   bool checked;
   Stage stages[StripShape<double, Form::kLaplace>::kMostStages];
 };
-
-// Whether positions [first, last] are clear of the rim and of seams, where points differ from each other.
-GRIDSOLVE_HD inline bool regular(Axis axis, Form form, Index first, Index last) {
-  const bool special_ends = axis.periodic ? axis.has_seam() : form != Form::kStored;
-  return !special_ends || (first > 0 && last < axis.size - 1);
-}
 
 template <class T, Form kForm>
 class Strip : StripShape<T, kForm> {
@@ -74,7 +69,7 @@ class Strip : StripShape<T, kForm> {
     const int depth = list_.count;
     for (int s = 0; list_.checked && s < depth; ++s) totals_[s * kWarp] = 0;
     const bool regular_columns = regular(topology().x, kForm, x0_, x0_ + kWidth - 1);
-    Cursor source{wrapped(y0_ - depth, topology().y)}, target{y0_};
+    Cursor source{wrapped(y0_ - depth, topology().y.size)}, target{y0_};
 
     // At the top of the loop, rows from y are arriving, and the registers hold the finished band before.
     for (int y = y0_ - depth - kRows, ring_row = 0;; y += kRows) {
@@ -89,11 +84,7 @@ class Strip : StripShape<T, kForm> {
         if (y + kRows + i < y1_ + depth) fetch_row(i, in_ring(ring_row + kRows + i), source, from);
       }
       if (y >= y1_ + depth) break;
-        // Stages start once the first band that they need has come.
-#pragma unroll 1
-      for (int s = 0; s < depth && y + kRows > y0_ - depth + 2 * s; ++s) {
-        run_stage(s, y - s - 1, in_ring(ring_row - s - 2), regular_columns);
-      }
+        run_stages(y, ring_row, regular_columns);
       ring_row = in_ring(ring_row + kRows);
     }
 
@@ -124,29 +115,19 @@ class Strip : StripShape<T, kForm> {
     return row < 0 ? row + ring_rows_ : row < ring_rows_ ? row : row - ring_rows_;
   }
 
-  // The overlap may go round a tiny grid several times.
-  __device__ static int wrapped(int i, const Axis& axis) {
-    const int size = axis.size;
-#pragma unroll 1
-    while (i < 0) i += size;
-#pragma unroll 1
-    while (i >= size) i -= size;
-    return i;
-  }
-
   __device__ void step(Cursor& cursor) const {
     const int ny = topology().y.size, y = cursor.next_y;
     if (cursor.rows_left == 0) {
       cursor.rows_left = lesser(equations_.at.rows_left_in_block(y), ny - y);
 #pragma unroll
       for (int k = 0; k < kColumns; ++k) {
-        cursor.offset[k] = equations_.at(wrapped(x0_ + k * kWarp + lane_, topology().x), y);
+        cursor.offset[k] = equations_.at(wrapped(x0_ + k * kWarp + lane_, topology().x.size), y);
       }
     } else {
       for (Index& offset : cursor.offset) offset += equations_.at.row_stride;
     }
     --cursor.rows_left;
-    cursor.next_y = around(y + 1, ny);
+    cursor.next_y = wrapped(y + 1, ny);
   }
 
   __device__ void fetch_row(int i, int ring_row, Cursor& cursor, const T* from) const {
@@ -182,29 +163,40 @@ class Strip : StripShape<T, kForm> {
     }
   }
 
-  __device__ void run_stage(int s, int y, int ring_row, bool regular_columns) {
-    const Stage stage = list_.stages[s];
-    if (!regular_columns || !regular(topology().y, kForm, y, y + kRows - 1)) {
-      advance<Points::kAny, true>(s, y, ring_row);
-    } else if (!stage.updates) {
-      advance<Points::kResiduals, true>(s, y, ring_row);
-    } else if (stage.colour > 1) {
-      advance<Points::kNone, false>(s, y, ring_row);
-    } else if (stage.check == Stage::kUnchecked) {
-      update<false>(stage.colour, s, y, ring_row);
-    } else {
-      update<true>(stage.colour, s, y, ring_row);
-    }
-  }
+  // Takes the band that starts at row y, whose coefficients start at `ring_row`, through the stages.
+  __device__ void run_stages(int y, int ring_row, bool regular_columns) {
+    // A stage starts once the first row that it needs has come.
+    const int depth = list_.count, started = min(depth, (y + kRows - (y0_ - depth) + 1) / 2);
+    int s = 0;
+    const auto advance_to = [&](int end, auto points, auto checked) {
+#pragma unroll 1
+      for (; s < end; ++s) advance<points.value, checked.value>(s, y - s - 1, in_ring(ring_row - s - 2));
+    };
+    const auto update_to = [&](int end, auto checked) {
+      const int colour = list_.stages[s].colour;
+      if (colour == Stage::kEveryColour) {
+        advance_to(end, Constant<Points::kAll>{}, checked);
+      } else if (((x0_ + y - s - 1 + colour) & 1) == 0) {
+        advance_to(end, Constant<Points::kEven>{}, checked);
+      } else {
+        advance_to(end, Constant<Points::kOdd>{}, checked);
+      }
+    };
 
-  template <bool kChecked>
-  __device__ void update(int colour, int s, int y, int ring_row) {
-    if (colour == Stage::kEveryColour) {
-      advance<Points::kAll, kChecked>(s, y, ring_row);
-    } else if (((x0_ + y + colour) & 1) == 0) {
-      advance<Points::kEven, kChecked>(s, y, ring_row);
-    } else {
-      advance<Points::kOdd, kChecked>(s, y, ring_row);
+    if (!regular_columns || !regular(topology().y, kForm, y - depth, y + kRows - 2)) {
+      advance_to(started, Constant<Points::kAny>{}, std::true_type{});
+      return;
+    }
+    // Nearly all the time goes here. Colour and row change parity together, so one loop serves red and black.
+    update_to(min(started, list_.plain), std::false_type{});
+    while (s < started) {
+      if (!list_.stages[s].updates) {
+        advance_to(s + 1, Constant<Points::kResiduals>{}, std::true_type{});
+      } else if (list_.stages[s].colour > 1) {
+        advance_to(s + 1, Constant<Points::kNone>{}, std::false_type{});
+      } else {
+        update_to(s + 1, std::true_type{});
+      }
     }
   }
 
@@ -223,7 +215,7 @@ class Strip : StripShape<T, kForm> {
     }
     // Each turn takes the band's first row and appends a new last one. Unrolled, that only renames registers.
     // The rarer kinds of stage stay rolled, to keep the code small.
-#pragma unroll(kChecked ? 2 : kRows)
+#pragma unroll(!kChecked ? kRows : kPoints == Points::kAny ? 1 : 2)
     for (int i = 0; i < kRows; ++i) {
       const T* const below = ring_ + ring_row * kRowSize + lane_;
       ring_row = ring_row + 1 < ring_rows_ ? ring_row + 1 : 0;
@@ -239,8 +231,8 @@ class Strip : StripShape<T, kForm> {
         const auto c = copied_coefficients<kForm>(level + j * kPitch, left, below + j * kPitch,
                                                   ring_rows_ * kRowSize, equations_.op);
         if constexpr (kPoints == Points::kAny) {
-          const int x = wrapped(x0_ + lane_ * kColumns + j, topology().x);
-          next[j] = visit_at<kForm>(x, wrapped(y + i, topology().y), list_.stages[s], u, c, equations_);
+          const int x = wrapped(x0_ + lane_ * kColumns + j, topology().x.size);
+          next[j] = visit_at<kForm>(x, wrapped(y + i, topology().y.size), list_.stages[s], u, c, equations_);
         } else if (kPoints == Points::kNone || kPoints == ((i + j) % 2 == 0 ? Points::kOdd : Points::kEven)) {
           next[j] = {u.centre, 0};
           continue;

@@ -1,7 +1,7 @@
 // Converts between a layout and dense rows on the device, so that the bus carries only what is asked for.
 #include "solvers/cuda/transfer.hpp"
 
-#include "solvers/cuda/executor.cuh"
+#include "solvers/cuda/for_each.cuh"
 
 namespace gridsolve::cuda {
 namespace {

@@ -65,7 +65,7 @@ __global__ void __launch_bounds__(kWarp)
     for (int j = 0; j < rows; ++j) field[equations.at(tile.x0 + lane, tile.y0 + j)] = u[j * kPitch + lane];
   }
   if (stage.check == Stage::kUnchecked) return;
-  const double tile_total = warp_reduce<double>(total, Combine{checks.norm});
+  const double tile_total = warp_reduce(total, Combine{checks.norm});
   if (lane == 0) checks.add(stage.check, row, tile_total);
 }
 

@@ -6,6 +6,7 @@
 namespace gridsolve::cuda {
 
 inline constexpr int kPointThreads = 256;
+inline constexpr Extent kPointBlock{64, kPointThreads / 64};
 
 // How thread blocks cover a rectangle. A narrow one gets taller blocks, so that no lane idles.
 struct Cover {
@@ -25,7 +26,7 @@ struct Cover {
   }
 
   Rect area;
-  Extent threads{64, kPointThreads / 64};
+  Extent threads = kPointBlock;
   unsigned across;
   Index tiles;
 };
