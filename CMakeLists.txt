@@ -55,9 +55,7 @@ endfunction()
 
 add_subdirectory(solvers)
 add_subdirectory(io)
-if(TARGET gridsolve_discrete AND TARGET gridsolve_fields AND TARGET gridsolve_picture)
-  add_subdirectory(app)
-endif()
+add_subdirectory(app)
 
 if(GRIDSOLVE_TESTS)
   enable_testing()
