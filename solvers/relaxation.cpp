@@ -11,9 +11,6 @@
 namespace gridsolve {
 namespace {
 
-// Rare enough to cost little, and a multiple of every automatic fuse depth.
-constexpr Index kDefaultCheckEvery = 64;
-
 Order order_of(Method method) {
   if (method == Method::kJacobi) return Order::kSimultaneous;
   return method == Method::kGaussSeidel ? Order::kLexicographic : Order::kColoured;

@@ -5,6 +5,9 @@
 
 namespace gridsolve {
 
+// Rare enough to cost little, and a multiple of every automatic fuse depth.
+inline constexpr Index kDefaultCheckEvery = 64;
+
 // The order and omega of the method. Throws InputError for an omega that cannot converge.
 Relaxation relaxation_for(const System& system, const SolverSettings& settings);
 

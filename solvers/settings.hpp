@@ -38,6 +38,8 @@ struct ExecutionSettings {
   bool stored_coefficients = false;
   std::optional<std::string> simd = {};
   std::optional<Extent> cuda_threads = {};
+
+  bool operator==(const ExecutionSettings&) const = default;
 };
 
 }  // namespace gridsolve

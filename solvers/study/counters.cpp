@@ -46,7 +46,7 @@ void add_cpu_relaxation(Facts& counters, const CpuModel& model, const Ledger& le
 
 Facts model_counters(const System& system, const BackendPlan& plan, const ExecutionSettings& execution,
                      const Outcome& outcome) {
-  if (plan.multigrid) return {};
+  if (plan.multigrid || outcome.ledger.entries.empty()) return {};
   const std::optional<Interior> interior = interior_for(system, plan);
   const Arrays arrays{system.topology(), LoadedSystem<float, RowMajor>::array_count(interior),
                       element_bytes(plan.precision)};
