@@ -10,7 +10,8 @@ target_link_libraries(gridsolve PRIVATE
   gridsolve_picture
   gridsolve_reference
   gridsolve_result
-  gridsolve_solvers)
+  gridsolve_solvers
+  gridsolve_table)
 target_compile_definitions(gridsolve PRIVATE GRIDSOLVE_VERSION="${PROJECT_VERSION}"
   GRIDSOLVE_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 # CLI11 is slow to optimise, and runs once.

@@ -4,8 +4,12 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdio>
+#include <cstring>
 #include <utility>
+
+#include "solvers/errors.hpp"
 
 namespace gridsolve {
 namespace {
@@ -22,6 +26,12 @@ void put(std::FILE* stream, std::string_view text) {
 }  // namespace
 
 void print_result(std::string_view text) { put(stdout, text); }
+
+void print_data(std::string_view text) {
+  put(stdout, text);
+  if (std::ferror(stdout) != 0)
+    throw MachineError(fmt::format("cannot write the output: {}", std::strerror(errno)));
+}
 
 void print_warning(std::string_view message) {
   put(stderr, fmt::format("gridsolve: warning: {}\n", message));

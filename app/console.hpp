@@ -8,6 +8,9 @@ namespace gridsolve {
 // To stdout, as it is.
 void print_result(std::string_view text);
 
+// The same, where the text is all that a command gives. Throws MachineError if it cannot be written.
+void print_data(std::string_view text);
+
 // One line to stderr each.
 void print_warning(std::string_view message);
 void print_error(std::string_view message);

@@ -32,7 +32,8 @@ void add_roofline(std::vector<Record>& records, const std::filesystem::path& pat
     record.row.merge(place_on_roofline(record.row, machine));
     placed = placed || record.row.contains("bound");
   }
-  if (!placed) print_warning(path.string() + " has no ceilings for the hardware and method of any of these runs");
+  if (!placed)
+    print_warning(path.string() + " has no ceilings for the hardware and method of any of these runs");
 }
 
 std::string formatted(const InspectOptions& options, const std::vector<Record>& records) {
@@ -44,11 +45,13 @@ std::string formatted(const InspectOptions& options, const std::vector<Record>& 
 bool fields_agree(const InspectOptions& options, const std::vector<Record>& records) {
   const Agreement agreement = check_agreement(records);
   for (const std::string& fault : agreement.faults) print_error(fault);
-  if (agreement.without_field > 0) print_warning("runs without /u were compared by their min, max, mean and probes");
+  if (agreement.without_field > 0)
+    print_warning("runs without /u were compared by their min, max, mean and probes");
   if (agreement.faults.empty() && options.format == "text") {
     print_result(agreement.compared == 0
                      ? "no two runs are of the same problem, so there were no fields to compare\n"
-                     : fmt::format("the fields agree, in {} of {} comparisons\n", agreement.compared, agreement.compared));
+                     : fmt::format("the fields agree, in {} of {} comparisons\n", agreement.compared,
+                                   agreement.compared));
   }
   return agreement.faults.empty();
 }

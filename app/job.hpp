@@ -14,7 +14,7 @@ struct RunOptions {
   std::optional<std::filesystem::path> config, resume;
   std::vector<Override> overrides;  // later ones win
   Index repeat = 1;
-  bool force = false, dry_run = false, quiet = false;
+  bool force = false, dry_run = false, quiet = false, tune = false;
 };
 
 struct Job {

@@ -3,6 +3,8 @@
 #include <map>
 
 #include "app/console.hpp"
+#include "app/inspect_command.hpp"
+#include "app/machine_command.hpp"
 #include "app/run_command.hpp"
 #include "io/config/values.hpp"
 #include "io/text/words.hpp"
@@ -83,6 +85,8 @@ class RunFlags {
       CLI::Option* option = run.add_option(flag.names, values_[flag.key], flag.help);
       keyed_.emplace_back(option->type_name(flag.value)->group(section), flag.key);
     }
+    run.add_flag("--tune", options_.tune, "Time the settings left open, use the fastest, and print them")
+        ->group("Execution");
     run.add_flag("--no-field", no_field_, "Leave /u out of the file")->group("Output");
     run.add_flag("--force", options_.force, "Replace files that exist")->group("Output");
   }
@@ -109,6 +113,20 @@ class RunFlags {
   std::vector<std::pair<const CLI::Option*, std::string>> keyed_;
   bool no_field_ = false;
 };
+
+void add_inspect_flags(CLI::App& inspect, InspectOptions& options) {
+  inspect.add_option("files", options.files, "Result files")->type_name("FILE.h5")->required()->take_all();
+  inspect.add_option("--format", options.format, "csv and json hold every attribute")
+      ->transform(CLI::IsMember({"text", "csv", "json"}, CLI::ignore_case));
+  inspect.add_flag("--rank", options.rank, "Sort the runs of each size, fastest first");
+  inspect.add_flag("--compare", options.compare,
+                   "Exit with 1 unless runs of one problem gave the same field");
+  inspect
+      .add_option("--machine", options.machine, "Place runs under the ceilings from `machine --format json`")
+      ->type_name("FILE.json");
+  inspect.add_option("--png", options.png, "Draw the field of one file")->type_name("OUT.png");
+  inspect.add_flag("--force", options.force, "Replace a picture that exists");
+}
 
 // Names the first word that nothing took, and what may have been meant.
 std::string unexpected_word(const CLI::App& app) {
@@ -138,6 +156,15 @@ int dispatch(int count, char** arguments) {
   CLI::App& run = *app.add_subcommand("run", "Solve one problem and write one HDF5 file");
   RunFlags run_flags(run);
 
+  CLI::App& inspect = *app.add_subcommand("inspect", "Summarise one result file, or tabulate several");
+  InspectOptions inspect_options;
+  add_inspect_flags(inspect, inspect_options);
+
+  CLI::App& machine = *app.add_subcommand("machine", "Show what this machine has, and measure its ceilings");
+  std::string machine_format = "text";
+  machine.add_option("--format", machine_format, "json is what `inspect --machine` and the plots read")
+      ->transform(CLI::IsMember({"text", "json"}, CLI::ignore_case));
+
   try {
     app.parse(count, arguments);
   } catch (const CLI::Success& request) {
@@ -148,6 +175,8 @@ int dispatch(int count, char** arguments) {
     throw InputError(error.what());
   }
   if (run) return run_command(run_flags.options());
+  if (inspect) return inspect_command(inspect_options);
+  if (machine) return machine_command(machine_format);
   std::cerr << app.help();
   return kBadInput;
 }

@@ -11,12 +11,15 @@
 #include "app/report.hpp"
 #include "app/signals.hpp"
 #include "app/summary.hpp"
+#include "app/tuning.hpp"
 #include "io/config/yaml.hpp"
 #include "io/files/memory.hpp"
 #include "io/picture/picture.hpp"
 #include "io/result/format.hpp"
 #include "io/text/words.hpp"
 #include "solvers/errors.hpp"
+#include "solvers/study/counters.hpp"
+#include "solvers/study/meter.hpp"
 
 namespace gridsolve {
 namespace {
@@ -34,7 +37,15 @@ void dry_run(const Job& job) {
   const double needed = bytes_needed(job);
   print_result(fmt::format("{}# memory needed: {} ({:.0f} bytes)\n", emit_yaml(job.config.resolved),
                            format_bytes(needed), needed));
+  for (const auto& [key, fingerprint] : job.fingerprints) {
+    print_result(fmt::format("# {}: {}\n", key, std::get<std::string>(fingerprint)));
+  }
   if (const auto shortage = memory_shortage(needed)) print_warning(*shortage);
+}
+
+BackendPlan plan_for(const Job& job, const System& system) {
+  const BackendPlan plan = plan_backend(system, job.config.solver, job.config.execution);
+  return job.options.tune ? tuned(job, system, plan) : plan;
 }
 
 // One job, from its equations to its files.
@@ -44,7 +55,7 @@ class Run {
       : job_(job),
         destination_(destination),
         discretisation_(job.config.problem),
-        plan_(plan_backend(discretisation_, job.config.solver, job.config.execution)),
+        plan_(plan_for(job, discretisation_)),
         seconds_planning_(since_start_.seconds()),
         seconds_io_(job.seconds_reading) {}
 
@@ -87,7 +98,9 @@ class Run {
     monitor.warn = [&, first = !std::exchange(warned_, true)](const std::string& message) {
       if (first) print_warning(message);
     };
+    const Meter meter(backend_->execution());
     Outcome outcome = solve(discretisation_, *backend_, job_.config.solver, monitor, start);
+    readings_ = meter.read();
     if (outcome.status == Status::kInterrupted) timings_.clear();
     timings_.push_back(
         {seconds_setup + outcome.seconds_setup, outcome.seconds_solve - (seconds_io_ - earlier_io)});
@@ -109,9 +122,19 @@ class Run {
     since_checkpoint_ = {};
   }
 
+  void add_counters(Report& report) {
+    if (readings_.warning) print_warning(*readings_.warning);
+    report.machine.merge(readings_.machine);
+    report.counters.merge(readings_.counters);
+    report.counters.merge(model_counters({discretisation_, plan_, report.execution, report.outcome,
+                                          std::get<double>(report.counters.at("seconds_solve")),
+                                          number_in(report.machine, "ranks") > 1}));
+  }
+
   int finish(const Outcome& outcome) {
     const bool interrupted = outcome.status == Status::kInterrupted;
     Report report = make_report(job_, discretisation_, *backend_, outcome, timings_, seconds_io_);
+    add_counters(report);
     OutputFile& file = interrupted ? destination_.checkpoint() : destination_.result();
     const std::filesystem::path wanted = file.path();
     write_report(report, file);
@@ -146,6 +169,7 @@ class Run {
   std::unique_ptr<Backend> backend_;
   double seconds_planning_, seconds_io_;
   std::vector<Timing> timings_;
+  Readings readings_;
   bool warned_ = false;
 };
 

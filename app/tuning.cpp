@@ -41,7 +41,8 @@ BackendPlan tuned(const Job& job, const System& system, BackendPlan plan) {
   const Trial start = time_trial(system, solver, plan);
   const Timer timer = [&](const ExecutionSettings& candidate) -> std::optional<Trial> {
     plan.execution = candidate;
-    if (stop_signal() != 0 || backend_bytes(system.topology(), system.interior(), plan) > memory_room().bytes) {
+    if (stop_signal() != 0 ||
+        backend_bytes(system.topology(), system.interior(), plan) > memory_room().bytes) {
       return std::nullopt;
     }
     if (!job.options.quiet) print_transient("tuning: " + flags_of(candidate));
@@ -54,8 +55,8 @@ BackendPlan tuned(const Job& job, const System& system, BackendPlan plan) {
   const Tuning tuning = tune(system.topology().extent(), start, freedom_of(job.config, plan), timer);
   plan.execution = tuning.best.execution;
   if (!job.options.quiet) {
-    print_result(fmt::format("{:<10} {}\n{:<10} {:.2f} times the automatic choice's speed, after {} trials\n", "tuned",
-                             flags_of(plan.execution), "", tuning.speedup, tuning.trials));
+    print_result(fmt::format("{:<10} {}\n{:<10} {:.2f} times the automatic choice's speed, after {} trials\n",
+                             "tuned", flags_of(plan.execution), "", tuning.speedup, tuning.trials));
   }
   return plan;
 }

@@ -139,6 +139,7 @@ Config read_config(Node root, const std::vector<Override>& overrides) {
   Config config;
   config.solver = read_solver(root.at("solver"), parameters);
   config.execution = read_execution(root.at("execution"), parameters);
+  config.typed_execution = root.at("execution");
   config.output = read_output(root.at("output"), parameters);
   config.problem = read_problem(root, parameters);
   for (const Node* name : input_names(root)) config.inputs[name->path] = name->text;

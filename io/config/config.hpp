@@ -17,6 +17,7 @@ struct Config {
   ExecutionSettings execution;
   OutputSettings output;
   std::map<std::string, std::filesystem::path> inputs;  // the files that fields come from, by key
+  Node typed_execution;                                 // that section before its defaults were filled in
   Node resolved;  // runs again as it is: absolute inputs, no output names
 };
 

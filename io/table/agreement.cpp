@@ -118,14 +118,16 @@ Agreement check_agreement(std::span<const Record> records) {
       const auto [found, added] = first_of.emplace(key, run);
       return added ? nullptr : &found->second;
     };
-    const std::string stop = fmt::format("{}\n{}", run.problem, number_in(record.row, "iterations").value_or(0));
+    const std::string stop =
+        fmt::format("{}\n{}", run.problem, number_in(record.row, "iterations").value_or(0));
     const Run *same_problem = earlier(run.problem), *same_stop = earlier(stop);
     const Run* same_settings = earlier(stop + "\n" + settings_but_threads(run));
     if (same_stop != nullptr) {
       compare(same_settings != nullptr ? *same_settings : *same_stop, run, agreement);
     } else if (same_problem != nullptr && std::abs(run.checks - same_problem->checks) > 1) {
-      agreement.faults.push_back(fmt::format("{} stopped after {} checks, and {} after {}", record.path.string(),
-                                             run.checks, same_problem->record.path.string(), same_problem->checks));
+      agreement.faults.push_back(fmt::format("{} stopped after {} checks, and {} after {}",
+                                             record.path.string(), run.checks,
+                                             same_problem->record.path.string(), same_problem->checks));
     }
   }
   return agreement;

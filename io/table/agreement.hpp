@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/table/record.hpp"
+#include "layouts/geometry.hpp"
 
 namespace gridsolve {
 
@@ -11,8 +12,8 @@ struct Agreement {
   std::vector<std::string> faults = {};
 };
 
-// Relaxation must give the same bits, subnormal values aside. So must multigrid where only the threads differ;
-// elsewhere it must agree within its tolerance. A stop may move by one check.
+// Relaxation must give the same bits, subnormal values aside. So must multigrid where only the threads
+// differ; elsewhere it must agree within its tolerance. A stop may move by one check.
 Agreement check_agreement(std::span<const Record> records);
 
 }  // namespace gridsolve

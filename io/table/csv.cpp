@@ -22,7 +22,8 @@ std::string inert(const std::string& text, bool is_path) {
 
 std::string cell_of(const std::string& column, const Fact& fact) {
   if (const auto* text = std::get_if<std::string>(&fact)) return quoted(inert(*text, column == "file"));
-  if (const auto* list = std::get_if<std::vector<double>>(&fact)) return fmt::to_string(fmt::join(*list, " "));
+  if (const auto* list = std::get_if<std::vector<double>>(&fact))
+    return fmt::to_string(fmt::join(*list, " "));
   if (const auto* whole = std::get_if<std::int64_t>(&fact)) return fmt::to_string(*whole);
   return fmt::to_string(std::get<double>(fact));
 }
@@ -33,7 +34,8 @@ std::string csv_of(std::span<const Record> records) {
   const std::vector<std::string> columns = columns_of(records);
   std::string text;
   const auto add_line = [&](auto cell) {
-    for (const std::string& column : columns) text += cell(column) + (&column == &columns.back() ? '\n' : ',');
+    for (const std::string& column : columns)
+      text += cell(column) + (&column == &columns.back() ? '\n' : ',');
   };
   add_line([](const std::string& column) { return quoted(inert(column, false)); });
   for (const Record& record : records) {

@@ -14,7 +14,8 @@ using Json = nlohmann::json;
 
 Json object_of(const Facts& facts) {
   Json object = Json::object();
-  for (const auto& fact : facts) std::visit([&](const auto& value) { object[fact.first] = value; }, fact.second);
+  for (const auto& fact : facts)
+    std::visit([&](const auto& value) { object[fact.first] = value; }, fact.second);
   return object;
 }
 
@@ -34,7 +35,9 @@ Facts facts_of(const Json& object) {
 }
 
 // File names need not be UTF-8, but JSON must.
-std::string text_of(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+std::string text_of(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
 
 }  // namespace
 

@@ -11,10 +11,10 @@
 namespace gridsolve {
 namespace {
 
-constexpr const char* kLeadingColumns[] = {
-    "file",    "rank",         "status", "size",      "method",     "precision",     "backend",
-    "layout",  "block",        "threads", "cuda_threads", "fuse",   "partition",     "iterations",
-    "residual", "seconds_solve", "glups"};
+constexpr const char* kLeadingColumns[] = {"file",          "rank",    "status",    "size",       "method",
+                                           "precision",     "backend", "layout",    "block",      "threads",
+                                           "cuda_threads",  "fuse",    "partition", "iterations", "residual",
+                                           "seconds_solve", "glups"};
 
 bool finished(const Record& record) {
   const std::optional<std::string> status = text_in(record.row, "status");
@@ -35,7 +35,8 @@ Record read_record(const std::filesystem::path& path) {
   record.row.erase("config");
   record.row["file"] = path.string();
   for (const char* group : {"counters", "machine", "results"}) record.row.merge(read_attributes(file, group));
-  for (const auto& [group, prefix] : {std::pair{"results/flux", kFluxPrefix}, {"results/probes", kProbePrefix}}) {
+  for (const auto& [group, prefix] :
+       {std::pair{"results/flux", kFluxPrefix}, {"results/probes", kProbePrefix}}) {
     for (auto& [name, value] : read_attributes(file, group)) record.row[std::string(prefix) + name] = value;
   }
   return record;

@@ -25,8 +25,8 @@ Record read_record(const std::filesystem::path& path);
 // The names in any of the rows: the settings and rates first, then the rest in alphabetical order.
 std::vector<std::string> columns_of(std::span<const Record> records);
 
-// Sorts by size and then by seconds_solve, and gives each its `rank` among those of its size. Runs that did not
-// finish come last, and get none.
+// Sorts by size and then by seconds_solve, and gives each its `rank` among those of its size. Runs that did
+// not finish come last, and get none.
 void rank(std::vector<Record>& records);
 
 }  // namespace gridsolve

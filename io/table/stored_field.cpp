@@ -8,9 +8,11 @@
 namespace gridsolve {
 
 StoredField::StoredField(const std::filesystem::path& path) : path_(path), file_(open_result(path)) {
-  if (!has_object(file_, "u")) throw InputError(path.string() + ": it has no /u, as it was written with --no-field");
+  if (!has_object(file_, "u"))
+    throw InputError(path.string() + ": it has no /u, as it was written with --no-field");
   const std::vector<Index> shape = dataset_shape(file_, "u");
-  if (shape.size() != 2 || shape[0] * shape[1] == 0) throw InputError(path.string() + ": /u is not a 2D array");
+  if (shape.size() != 2 || shape[0] * shape[1] == 0)
+    throw InputError(path.string() + ": /u is not a 2D array");
   size_ = {shape[1], shape[0]};
   const auto lock = lock_hdf5();
   dataset_ = Handle(H5Dopen2(file_, "u", H5P_DEFAULT));

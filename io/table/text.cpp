@@ -47,7 +47,8 @@ constexpr Column kColumns[] = {
 
 // A name that holds control characters must not steer the terminal.
 std::string printable(std::string text) {
-  std::ranges::replace_if(text, [](unsigned char c) { return std::iscntrl(c) != 0; }, '?');
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return std::iscntrl(c) != 0; }, '?');
   return text;
 }
 
@@ -89,7 +90,8 @@ std::string summary_text(const Record& record) {
   std::string last_title;
   const auto move = [&](const std::string& title, const std::string& name, std::size_t prefix, int digits) {
     if (!left.contains(name)) return;
-    cells.push_back({title == last_title ? "" : title, printable(name.substr(prefix)), shown(left, name, digits)});
+    cells.push_back(
+        {title == last_title ? "" : title, printable(name.substr(prefix)), shown(left, name, digits)});
     last_title = title;
     left.erase(name);
   };
@@ -103,15 +105,19 @@ std::string summary_text(const Record& record) {
     }
   };
   for (const char* name : {"format_version", "modelled", "nx", "ny"}) left.erase(name);
-  move_all("run", "file status reason iterations residual accuracy size centering method precision stop omega", 4);
-  move_all("execution", "backend layout block fuse partition coefficients threads cuda_threads simd ranks", 4);
+  move_all("run",
+           "file status reason iterations residual accuracy size centering method precision stop omega", 4);
+  move_all("execution", "backend layout block fuse partition coefficients threads cuda_threads simd ranks",
+           4);
   move_all("machine", "processor gpu thread_cpus compiler version", 4);
   move_all("results", "min max mean integral balance error_max error_l2", 8);
   move_prefixed("inflow", kFluxPrefix);
   move_prefixed("probes", kProbePrefix);
   move_all("measured",
-     "seconds_setup seconds_solve seconds_solve_min seconds_solve_spread repeat seconds_io seconds_per_thread "
-     "updates glups peak_memory_bytes cycles instructions cache_references cache_misses", 4);
+           "seconds_setup seconds_solve seconds_solve_min seconds_solve_spread repeat seconds_io "
+           "seconds_per_thread "
+           "updates glups peak_memory_bytes cycles instructions cache_references cache_misses",
+           4);
   move_all("modelled", text_in(record.row, "modelled").value_or(""), 4);
   move_all("roofline", "bound roofline_gflops roofline_fraction", 4);
   move_prefixed("other", "");
@@ -140,7 +146,8 @@ std::string machine_text(const Machine& machine) {
     return names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "));
   };
   Cells parts{{"processor", of("processor")},
-              {"cores", fmt::format("{}, with {} CPUs; runs take {} threads", of("cores"), of("cpus"), of("threads"))},
+              {"cores",
+               fmt::format("{}, with {} CPUs; runs take {} threads", of("cores"), of("cpus"), of("threads"))},
               {"caches", fmt::format("L1 {}, L2 {}, L3 {}", of("l1_bytes"), of("l2_bytes"), of("l3_bytes"))},
               {"memory", of("memory_bytes")},
               {"SIMD targets", listed(machine.simd_targets)},

@@ -1,1 +1,1 @@
-gridsolve_library(gridsolve_study gridsolve_solvers)
+gridsolve_library(gridsolve_study gridsolve_solvers gridsolve_highway)

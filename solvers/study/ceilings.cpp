@@ -35,7 +35,7 @@ double bandwidth(int threads, Index bytes, bool stream) {
   const Index rounds = ceil_div(kLeastTraffic, bytes);
   std::vector<Buffer<double>> arrays;
   for (int i = 0; i < 3 * threads; ++i) arrays.emplace_back(count);
-  // Pages that were never written all map to one page of zeros.
+    // Pages that were never written all map to one page of zeros.
 #pragma omp parallel for num_threads(threads) schedule(static, 3)
   for (int i = 0; i < 3 * threads; ++i) std::fill_n(arrays[i].data(), count, 1);
 

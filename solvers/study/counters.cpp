@@ -19,48 +19,59 @@ int flops_per_update(const std::optional<Interior>& interior, double omega) {
   return 4 + weights + (form == Form::kLaplace ? 0 : 1) + (omega == 1 ? 0 : 3);
 }
 
-void add_bytes(Facts& counters, double flops, double read, double written) {
-  counters["flops"] = flops;
-  counters["bytes"] = read + written;
-  counters["bytes_read"] = read;
-  counters["bytes_written"] = written;
-  if (read > 0) counters["arithmetic_intensity"] = flops / (read + written);
+Facts cpu_counters(const CpuModel& model, const Ledger& ledger) {
+  Work work = model.work_of({});
+  Index depth = 1;
+  for (const auto& [pass, count] : ledger.entries) {
+    work.add(model.work_of(pass), count);
+    depth = greater(depth, std::ssize(pass.stages));
+  }
+  const double mean = std::accumulate(work.updates.begin(), work.updates.end(), 0.0) / work.updates.size();
+  return {{"bytes_read", work.read},
+          {"bytes_written", work.written},
+          {"halo_bytes", work.halo},
+          {"redundant_updates", work.redundant},
+          {"updates_per_thread", work.updates},
+          {"imbalance", std::ranges::max(work.updates) / mean},
+          {"shared_cache_lines", model.shared_cache_lines(depth)},
+          {"working_set_bytes", model.working_set_bytes()}};
 }
 
-void add_cpu_relaxation(Facts& counters, const CpuModel& model, const Ledger& ledger, double flops) {
-  Work work = model.work_of({});
-  for (const auto& [pass, count] : ledger.entries) work.add(model.work_of(pass), count);
-  add_bytes(counters, flops, work.read, work.written);
-  counters["halo_bytes"] = work.halo;
-  counters["redundant_updates"] = work.redundant;
-  counters["updates_per_thread"] = work.updates;
-  const double total = std::accumulate(work.updates.begin(), work.updates.end(), 0.0);
-  if (total > 0) counters["imbalance"] = std::ranges::max(work.updates) * work.updates.size() / total;
-  Index depth = 1;
-  for (const auto& entry : ledger.entries) depth = greater(depth, std::ssize(entry.first.stages));
-  counters["shared_cache_lines"] = model.shared_cache_lines(depth);
-  counters["working_set_bytes"] = model.working_set_bytes();
+// Each pass goes through each array once. What neighbouring thread blocks both read is left to the cache.
+Facts gpu_counters(const Arrays& arrays, Index passes) {
+  const double bytes = static_cast<double>(passes) * arrays.topology.extent().count() * arrays.element;
+  return {{"bytes_read", bytes * arrays.count}, {"bytes_written", bytes}};
+}
+
+Facts relaxation_counters(const FinishedSolve& solve) {
+  const auto& [system, plan, execution, outcome, seconds, on_ranks] = solve;
+  const std::optional<Interior> interior = interior_for(system, plan);
+  const Arrays arrays{system.topology(), LoadedSystem<float, RowMajor>::array_count(interior),
+                      element_bytes(plan.precision)};
+  Facts counters;
+  if (!on_ranks) {
+    counters =
+        execution.backend == BackendKind::kCuda
+            ? gpu_counters(arrays, outcome.passes)
+            : cpu_counters({arrays, plan.relaxation.order, execution, cpu::caches().l3}, outcome.ledger);
+  }
+  counters["flops"] =
+      static_cast<double>(outcome.updates) * flops_per_update(interior, plan.relaxation.omega);
+  return counters;
 }
 
 }  // namespace
 
-Facts model_counters(const System& system, const BackendPlan& plan, const ExecutionSettings& execution,
-                     const Outcome& outcome) {
-  if (plan.multigrid || outcome.ledger.entries.empty()) return {};
-  const std::optional<Interior> interior = interior_for(system, plan);
-  const Arrays arrays{system.topology(), LoadedSystem<float, RowMajor>::array_count(interior),
-                      element_bytes(plan.precision)};
-  const double flops =
-      static_cast<double>(outcome.updates) * flops_per_update(interior, plan.relaxation.omega);
-  Facts counters;
-  if (execution.backend == BackendKind::kCpu) {
-    const CpuModel model(arrays, plan.relaxation.order, execution, cpu::caches().l3);
-    add_cpu_relaxation(counters, model, outcome.ledger, flops);
-  } else {
-    // What neighbouring thread blocks both read is left to the device's cache.
-    const double trips =
-        static_cast<double>(outcome.passes) * arrays.topology.extent().count() * arrays.element;
-    add_bytes(counters, flops, trips * arrays.count, trips);
+Facts model_counters(const FinishedSolve& solve) {
+  if (solve.outcome.ledger.entries.empty()) return {};
+  Facts counters = relaxation_counters(solve);
+  const double flops = std::get<double>(counters.at("flops"));
+  counters["gflops"] = flops / solve.seconds / 1e9;
+  if (const auto read = number_in(counters, "bytes_read")) {
+    const double bytes = *read + std::get<double>(counters.at("bytes_written"));
+    counters["bytes"] = bytes;
+    counters["gb_per_s"] = bytes / solve.seconds / 1e9;
+    counters["arithmetic_intensity"] = flops / bytes;
   }
   std::vector<std::string> names;
   for (const auto& counter : counters) names.push_back(counter.first);

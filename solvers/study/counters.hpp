@@ -5,8 +5,16 @@
 
 namespace gridsolve {
 
-// `execution` is the back end's, with nothing left open. What the model does not cover is left out.
-Facts model_counters(const System& system, const BackendPlan& plan, const ExecutionSettings& execution,
-                     const Outcome& outcome);
+struct FinishedSolve {
+  const System& system;
+  const BackendPlan& plan;
+  const ExecutionSettings& execution;  // in force
+  const Outcome& outcome;
+  double seconds;
+  bool on_ranks = false;
+};
+
+// What the model does not cover is left out. `modelled` names the rest.
+Facts model_counters(const FinishedSolve& solve);
 
 }  // namespace gridsolve

@@ -4,10 +4,14 @@
 
 namespace gridsolve {
 
-Meter::Meter(int threads)
-    : threads_(threads), first_cpus_(cpus_of_threads(threads)), events_(kHardwareEvents, threads) {}
+Meter::Meter(const ExecutionSettings& execution)
+    : on_cpu_(execution.backend == BackendKind::kCpu),
+      threads_(execution.threads.value_or(1)),
+      first_cpus_(cpus_of_threads(threads_)),
+      events_(kHardwareEvents, threads_) {}
 
 Readings Meter::read() const {
+  if (!on_cpu_) return {};
   Readings readings{{}, events_.totals()};
   const std::vector<int> cpus = cpus_of_threads(threads_), cores = cores_of_cpus();
   readings.machine = {{"processor", processor_name()},

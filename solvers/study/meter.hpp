@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "solvers/settings.hpp"
 #include "solvers/study/events.hpp"
 
 namespace gridsolve {
@@ -13,14 +14,15 @@ struct Readings {
   std::optional<std::string> warning = {};
 };
 
-// Watches the OpenMP team from its construction on.
+// Watches the OpenMP team from its construction on. Of a solve on a GPU it has nothing to say.
 class Meter {
  public:
-  explicit Meter(int threads);
+  explicit Meter(const ExecutionSettings& execution);
 
   Readings read() const;
 
  private:
+  bool on_cpu_;
   int threads_;
   std::vector<int> first_cpus_;
   EventCounters events_;

@@ -14,8 +14,7 @@ constexpr double kMargin = 1.02;
 
 class Search {
  public:
-  Search(const Trial& start, const Timer& timer)
-      : timer_(timer), tuning_{start}, tried_{start.execution} {}
+  Search(const Trial& start, const Timer& timer) : timer_(timer), tuning_{start}, tried_{start.execution} {}
 
   const ExecutionSettings& best() const { return tuning_.best.execution; }
   const Tuning& result() const { return tuning_; }
@@ -85,9 +84,11 @@ Trial time_trial(const System& system, const SolverSettings& solver, const Backe
   // No pass of the real solve is longer than the way to the next check, or to its end.
   const Index most = solver.sweeps.value_or(0) > 0 ? *solver.sweeps : Index{1} << 30;
   const Index fuse = plan.multigrid ? 3 : execution.fuse.value_or(1);
-  const Index way = brief.check_every.value_or(most), pass = way < fuse ? fuse : ceil_div(way, ceil_div(way, fuse));
+  const Index way = brief.check_every.value_or(most),
+              pass = way < fuse ? fuse : ceil_div(way, ceil_div(way, fuse));
   const double first = seconds_for(lesser(pass, most)).first;
-  const Index passes = plan.multigrid ? 1 : static_cast<Index>(std::ceil(kLongEnough / std::max(first, 1e-6)));
+  const Index passes =
+      plan.multigrid ? 1 : static_cast<Index>(std::ceil(kLongEnough / std::max(first, 1e-6)));
   double best = INFINITY;
   for (int round = 0; round < 2; ++round) {
     const auto [seconds, iterations] = seconds_for(lesser(pass * passes, most));
@@ -101,7 +102,8 @@ Tuning tune(Extent grid, const Trial& start, Freedom freedom, const Timer& timer
   const bool cuda = start.execution.backend == BackendKind::kCuda;
   if (freedom.fuse) search.vary(&ExecutionSettings::fuse, std::vector{1, 4, 8, 12, 16, 24, 32, 48, 64});
   if (freedom.layout) {
-    search.vary(&ExecutionSettings::layout, std::vector<std::string>(kLayoutNames.begin(), kLayoutNames.end()));
+    search.vary(&ExecutionSettings::layout,
+                std::vector<std::string>(kLayoutNames.begin(), kLayoutNames.end()));
   }
   if (freedom.block) {
     search.vary(&ExecutionSettings::block, other_widths(grid, search.best().block.value_or(grid)));
