@@ -19,7 +19,7 @@ Order order_of(Method method) {
 // The length of the next pass. Passes end at a check where they can, as they then need no replay, and share
 // the way there evenly.
 Index next_pass(Index done, Index limit, Index fuse, Index check_every) {
-  const Index to_check = check_every > 0 ? check_every - done % check_every : limit;
+  const Index to_check = check_every > 0 ? check_every - done % check_every : greater(limit, fuse);
   const Index way = lesser(limit - done, to_check < fuse ? fuse - (fuse - to_check) % check_every : to_check);
   return ceil_div(way, ceil_div(way, fuse));
 }
