@@ -1,0 +1,1 @@
+"""Measures gridsolve against its peers. Run it through scripts/benchmark.sh."""
