@@ -70,9 +70,10 @@ Work CpuModel::work_of(const Pass& pass) const {
 }
 
 // Streaming stores, which are used once the arrays exceed the cache, do not fetch the lines that they fill.
-void CpuModel::write_elsewhere(double points, Work& work) const {
+void CpuModel::write_elsewhere(double points, bool may_stream, Work& work) const {
   work.written += points * arrays_.element;
-  if (working_set_bytes() <= cache_ || execution_.simd == "scalar") work.read += points * arrays_.element;
+  if (!may_stream || working_set_bytes() <= cache_ || execution_.simd == "scalar")
+    work.read += points * arrays_.element;
 }
 
 void CpuModel::sweep_directly(const Stage& stage, Work& work) const {
@@ -87,7 +88,7 @@ void CpuModel::sweep_directly(const Stage& stage, Work& work) const {
     work.halo += halo * arrays_.element * (stage.updates ? share_of_points(stage) : 1);
     work.updates[thread] += points * share_of_points(stage);
     if (order_ == Order::kSimultaneous) {
-      write_elsewhere(points, work);
+      write_elsewhere(points, cpu::worth_streaming(tiling_.block.nx * arrays_.element), work);
     } else if (stage.updates) {
       work.written += points * arrays_.element;
     }
@@ -102,7 +103,7 @@ void CpuModel::sweep_in_bands(const Pass& pass, Work& work) const {
     for (const Rect& strip : cpu::strips_of(area, depth, topology, arrays_.element)) {
       const Rect read = cpu::grown(strip, depth, topology);
       work.read += bytes_of_all(read.count());
-      write_elsewhere(strip.count(), work);
+      write_elsewhere(strip.count(), true, work);
       // A stage takes the strip's full width, but only the rows that later stages need.
       Index later = depth;
       for (const Stage& stage : pass.stages) {

@@ -43,7 +43,7 @@ class CpuModel {
   void sweep_directly(const Stage& stage, Work& work) const;
   void sweep_in_bands(const Pass& pass, Work& work) const;
   void sweep_in_slabs(const Pass& pass, Work& work) const;
-  void write_elsewhere(double points, Work& work) const;
+  void write_elsewhere(double points, bool may_stream, Work& work) const;
   double bytes_of_all(double points) const { return points * arrays_.count * arrays_.element; }
 
   Arrays arrays_;

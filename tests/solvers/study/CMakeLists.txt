@@ -1,0 +1,1 @@
+gridsolve_test(study_test gridsolve_study gridsolve_reference)
