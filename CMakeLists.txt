@@ -56,6 +56,7 @@ endfunction()
 add_subdirectory(solvers)
 add_subdirectory(io)
 add_subdirectory(app)
+include(cmake/package.cmake)
 
 if(GRIDSOLVE_TESTS)
   enable_testing()

@@ -9,6 +9,8 @@
 #include <cstring>
 #include <utility>
 
+#include "io/text/words.hpp"
+
 #include "solvers/errors.hpp"
 
 namespace gridsolve {
@@ -34,10 +36,10 @@ void print_data(std::string_view text) {
 }
 
 void print_warning(std::string_view message) {
-  put(stderr, fmt::format("gridsolve: warning: {}\n", message));
+  put(stderr, fmt::format("gridsolve: warning: {}\n", one_line(message)));
 }
 
-void print_error(std::string_view message) { put(stderr, fmt::format("gridsolve: {}\n", message)); }
+void print_error(std::string_view message) { put(stderr, fmt::format("gridsolve: {}\n", one_line(message))); }
 
 void print_transient(std::string_view line) {
   winsize terminal{};

@@ -123,7 +123,6 @@ class Run {
   }
 
   void add_counters(Report& report) {
-    if (readings_.warning) print_warning(*readings_.warning);
     report.machine.merge(readings_.machine);
     report.counters.merge(readings_.counters);
     report.counters.merge(model_counters({discretisation_, plan_, report.execution, report.outcome,
@@ -148,6 +147,7 @@ class Run {
       picture->write(draw_png(job_.config.problem.grid, report.field));
       files.push_back(picture->path());
     }
+    if (readings_.warning) print_warning(*readings_.warning);
     if (!job_.options.quiet) print_result(summary_of(report, files));
 
     if (interrupted) {

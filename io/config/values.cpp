@@ -81,8 +81,7 @@ Extent read_extent(const Node& node) {
 std::string extent_text(Extent extent) { return fmt::format("{}x{}", extent.nx, extent.ny); }
 
 const std::string& checked_name(const std::string& name, const Node& node) {
-  if (trim(name).empty() || name.size() > kLongestName ||
-      std::ranges::any_of(name, [](unsigned char c) { return c < ' ' || c == 0x7F; })) {
+  if (trim(name).empty() || name.size() > kLongestName || one_line(name) != name) {
     node.refuse(fmt::format("a name is one line of 1 to {} bytes", kLongestName));
   }
   std::mbstate_t state{};

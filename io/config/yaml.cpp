@@ -72,6 +72,7 @@ class TreeBuilder final : public YAML::EventHandler {
                 const std::string& value) override {
     Node node = make(Node::kScalar, mark);
     if (tag.size() > 1 && tag[0] == '!') node.refuse("text that starts with ! needs quotes");
+    if (value.find('\0') != std::string::npos) node.refuse("text may not hold a NUL character");
     node.text = value;
     add(std::move(node), anchor);
   }

@@ -46,13 +46,18 @@ std::string lowercase(std::string_view text) {
   return lower;
 }
 
+std::string one_line(std::string_view text) {
+  std::string line(text);
+  for (char& c : line) {
+    if (static_cast<unsigned char>(c) < ' ' || c == 0x7F) c = ' ';
+  }
+  return line;
+}
+
 std::string excerpt(std::string_view text) {
   std::size_t length = std::min(text.size(), kLongestExcerpt);
   while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) --length;  // whole characters
-  std::string shown(text.substr(0, length));
-  std::ranges::replace_if(
-      shown, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
-  return "'" + shown + (length < text.size() ? "...'" : "'");
+  return fmt::format("'{}{}'", one_line(text.substr(0, length)), length < text.size() ? "..." : "");
 }
 
 std::string suggest(std::string_view typed, const std::vector<std::string_view>& valid) {

@@ -12,6 +12,9 @@ std::string_view trim(std::string_view text);
 // Lowers the ASCII letters.
 std::string lowercase(std::string_view text);
 
+// The text with a space for each control character.
+std::string one_line(std::string_view text);
+
 // The start of `text` in single quotes, on one line, for a message.
 std::string excerpt(std::string_view text);
 

@@ -1,0 +1,1 @@
+gridsolve_test(end_to_end_test gridsolve_sandbox)

@@ -1,0 +1,1 @@
+gridsolve_test(config_test gridsolve_config)

@@ -1,0 +1,1 @@
+gridsolve_test(files_test gridsolve_files gridsolve_sandbox)
