@@ -7,6 +7,7 @@ target_link_libraries(gridsolve PRIVATE
   gridsolve_config
   gridsolve_discrete
   gridsolve_files
+  gridsolve_mpi
   gridsolve_picture
   gridsolve_reference
   gridsolve_result

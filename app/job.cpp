@@ -8,8 +8,12 @@
 #include "app/stopwatch.hpp"
 #include "io/config/yaml.hpp"
 #include "io/files/fingerprint.hpp"
+#include "io/files/memory.hpp"
+#include "io/text/words.hpp"
 #include "solvers/discrete/discretisation.hpp"
 #include "solvers/errors.hpp"
+#include "solvers/mpi/choices.hpp"
+#include "solvers/mpi/world.hpp"
 
 namespace gridsolve {
 namespace {
@@ -89,15 +93,32 @@ Job read_job(RunOptions options) {
   return job;
 }
 
-double bytes_needed(const Job& job) {
-  const SolverSettings& solver = job.config.solver;
+BackendPlan outline_plan(const Config& config) {
+  const SolverSettings& solver = config.solver;
   const Order order = solver.method == Method::kJacobi        ? Order::kSimultaneous
                       : solver.method == Method::kGaussSeidel ? Order::kLexicographic
                                                               : Order::kColoured;
-  const BackendPlan plan{
-      solver.precision, {order}, solver.method == Method::kMultigrid, job.config.execution};
-  const Outline outline = outline_of(job.config.problem);
-  return outline.bytes + backend_bytes(outline.topology, outline.interior, plan);
+  return {solver.precision, {order}, solver.method == Method::kMultigrid, config.execution};
+}
+
+double bytes_needed(const Config& config) {
+  const Outline outline = outline_of(config.problem);
+  // The outline allows for regions as ragged as a picture's. That does not shrink as ranks are added, so it
+  // would refuse large grids whose regions are plain shapes.
+  const bool plain_shapes = mpi::world().size > 1 && config.inputs.empty();
+  return (plain_shapes ? 0 : outline.bytes) +
+         mpi::rank_bytes(outline.topology, outline.interior, outline_plan(config));
+}
+
+std::optional<std::string> memory_shortage(double needed) {
+  const MemoryRoom room = memory_room();
+  const int sharers = room.shared ? mpi::world().ranks_on_node : 1;
+  if (needed * sharers <= room.bytes) return std::nullopt;
+  const std::string who = sharers > 1             ? fmt::format("the {} ranks on this node need", sharers)
+                          : mpi::world().size > 1 ? "each rank needs"
+                                                  : "this run needs";
+  return fmt::format("not enough memory: {} {}, and {} leaves {}", who, format_bytes(needed * sharers),
+                     room.limit, format_bytes(room.bytes));
 }
 
 }  // namespace gridsolve

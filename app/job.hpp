@@ -33,7 +33,13 @@ struct Job {
 // Throws InputError for bad input, and for a checkpoint of another problem.
 Job read_job(RunOptions options);
 
-// The memory that the job will take, beyond what it holds already.
-double bytes_needed(const Job& job);
+// The plan as far as it is known without the equations.
+BackendPlan outline_plan(const Config& config);
+
+// The memory that this process will take for the job, beyond what it holds already.
+double bytes_needed(const Config& config);
+
+// Why that much cannot be had, if it cannot.
+std::optional<std::string> memory_shortage(double needed);
 
 }  // namespace gridsolve

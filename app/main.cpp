@@ -5,6 +5,7 @@
 #include "app/console.hpp"
 #include "app/inspect_command.hpp"
 #include "app/machine_command.hpp"
+#include "app/ranks.hpp"
 #include "app/run_command.hpp"
 #include "io/config/values.hpp"
 #include "io/text/words.hpp"
@@ -187,14 +188,17 @@ int dispatch(int count, char** arguments) {
 int main(int count, char** arguments) {
   using namespace gridsolve;
   try {
-    return dispatch(count, arguments);
+    if (!join_ranks({arguments, arguments + count})) return 0;
+    const int status = dispatch(count, arguments);
+    release_ranks();
+    return status;
   } catch (const InputError& error) {
     print_error(error.what());
-    return kBadInput;
+    return abandon_ranks(kBadInput);
   } catch (const std::bad_alloc&) {
     print_error("out of memory");
   } catch (const std::exception& error) {
     print_error(error.what());
   }
-  return kMachineFailed;
+  return abandon_ranks(kMachineFailed);
 }

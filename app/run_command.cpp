@@ -1,23 +1,22 @@
 #include "app/run_command.hpp"
 
 #include <fmt/core.h>
-#include <omp.h>
 
 #include <cstring>
 
 #include "app/console.hpp"
 #include "app/destination.hpp"
 #include "app/progress.hpp"
+#include "app/ranks.hpp"
 #include "app/report.hpp"
 #include "app/signals.hpp"
 #include "app/summary.hpp"
 #include "app/tuning.hpp"
 #include "io/config/yaml.hpp"
-#include "io/files/memory.hpp"
 #include "io/picture/picture.hpp"
 #include "io/result/format.hpp"
 #include "io/text/words.hpp"
-#include "solvers/errors.hpp"
+#include "solvers/mpi/backend.hpp"
 #include "solvers/study/counters.hpp"
 #include "solvers/study/meter.hpp"
 
@@ -26,15 +25,8 @@ namespace {
 
 constexpr int kNotConverged = 3, kStoppedBySignal = 128;
 
-std::optional<std::string> memory_shortage(double needed) {
-  const MemoryRoom room = memory_room();
-  if (needed <= room.bytes) return std::nullopt;
-  return fmt::format("not enough memory: this run needs {}, and {} leaves {}", format_bytes(needed),
-                     room.limit, format_bytes(room.bytes));
-}
-
 void dry_run(const Job& job) {
-  const double needed = bytes_needed(job);
+  const double needed = bytes_needed(job.config);
   print_result(fmt::format("{}# memory needed: {} ({:.0f} bytes)\n", emit_yaml(job.config.resolved),
                            format_bytes(needed), needed));
   for (const auto& [key, fingerprint] : job.fingerprints) {
@@ -74,7 +66,7 @@ class Run {
   double prepare_backend() {
     backend_.reset();
     const Stopwatch setup;
-    backend_ = make_backend(discretisation_, plan_);
+    backend_ = mpi::make_backend(discretisation_, plan_);
     const double seconds = seconds_planning_ + setup.seconds();
     const Stopwatch reading;
     if (job_.earlier) job_.earlier->restore(job_.config.problem.grid.size, *backend_);
@@ -181,8 +173,7 @@ int run_command(RunOptions options) {
     dry_run(job);
     return 0;
   }
-  if (const auto shortage = memory_shortage(bytes_needed(job))) throw MachineError(*shortage);
-  if (const auto threads = job.config.execution.threads) omp_set_num_threads(*threads);
+  enlist_ranks(job);
   catch_stop_signals();
   Destination destination(job);
   if (job.finished() && destination.resumes_in_place() && destination.picture() == nullptr) {

@@ -50,6 +50,9 @@ std::string execution_text(const Report& report) {
                          ? "cuda"
                          : fmt::format("cpu, {}, {}", counted(execution.threads.value_or(1), "thread"),
                                        execution.simd.value_or("auto"));
+  if (report.machine.contains("rank_grid")) {
+    text = fmt::format("{} ranks, each on {}", std::get<std::string>(report.machine.at("rank_grid")), text);
+  }
   text += ", " + execution.layout;
   if (execution.block) text += fmt::format(" {}", extent_text(*execution.block));
   return text + fmt::format(", fuse {}", report.outcome.fuse);

@@ -53,13 +53,13 @@ std::optional<double> room_under(int resource, std::optional<double> used) {
 
 MemoryRoom memory_room(const fs::path& root) {
   MemoryRoom room{std::numeric_limits<double>::infinity(), "this machine"};
-  const auto bound = [&](std::optional<double> bytes, const char* limit) {
-    if (bytes && *bytes < room.bytes) room = {std::max(*bytes, 0.0), limit};
+  const auto bound = [&](std::optional<double> bytes, const char* limit, bool shared = true) {
+    if (bytes && *bytes < room.bytes) room = {std::max(*bytes, 0.0), limit, shared};
   };
   bound(kilobytes(root / "proc/meminfo", "MemAvailable:"), "this machine");
   const fs::path status = root / "proc/self/status";
-  bound(room_under(RLIMIT_AS, kilobytes(status, "VmSize:")), "the address-space limit (ulimit -v)");
-  bound(room_under(RLIMIT_DATA, kilobytes(status, "VmData:")), "the data limit (ulimit -d)");
+  bound(room_under(RLIMIT_AS, kilobytes(status, "VmSize:")), "the address-space limit (ulimit -v)", false);
+  bound(room_under(RLIMIT_DATA, kilobytes(status, "VmData:")), "the data limit (ulimit -d)", false);
 
   std::ifstream memberships(root / "proc/self/cgroup");
   for (std::string line; std::getline(memberships, line);) {

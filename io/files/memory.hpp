@@ -9,7 +9,8 @@ namespace gridsolve {
 
 struct MemoryRoom {
   double bytes;
-  std::string limit;  // what sets it, such as "the address-space limit"
+  std::string limit;   // what sets it, such as "the address-space limit"
+  bool shared = true;  // with the other processes of the job
 };
 
 // How much more this process can take: the least that the machine, its cgroups and its resource limits leave.

@@ -145,6 +145,7 @@ void obey(const System& system, std::unique_ptr<Part>& part, const std::function
         lend_field(*part);
         break;
       case Verb::kDismiss:
+        barrier();
         return;
     }
   }
@@ -176,7 +177,9 @@ void report_failure_of(const std::function<void()>& work) {
 }
 
 void dismiss() {
-  if (world().size > 1) Leader::order(Verb::kDismiss);
+  if (world().size == 1) return;
+  Leader::order(Verb::kDismiss);
+  barrier();  // a late failure still comes out
 }
 
 }  // namespace gridsolve::mpi

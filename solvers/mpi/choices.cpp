@@ -55,7 +55,9 @@ BackendPlan plan_for_rank(BackendPlan plan, const Spread& spread) {
 
 double rank_bytes(const Topology& topology, const std::optional<Interior>& interior,
                   const BackendPlan& plan) {
-  const Spread spread = choose_spread(topology, plan, world().size);
+  const int ranks = usable_ranks(topology, plan, world().size);
+  if (ranks == 1) return backend_bytes(topology, interior, plan);
+  const Spread spread = choose_spread(topology, plan, ranks);
   const Window window(spread.decomposition, world().rank, spread.halo);
   const Index halo_points = window.topology().extent().count() - window.owned.count();
   return backend_bytes(window.topology(), interior, plan_for_rank(plan, spread)) +

@@ -23,9 +23,11 @@ class Packet {
   template <class... Ts>
   static Packet of(Ts... values) {
     Packet packet;
-    packet.carry_each(values...);
+    packet.put(std::move(values)...);
     return packet;
   }
+
+  void put(auto... values) { carry_each(values...); }
 
   // The values come out in the order in which they went in.
   template <class T>

@@ -1,5 +1,7 @@
 #include "solvers/mpi/part.hpp"
 
+#include <sys/resource.h>
+
 namespace gridsolve::mpi {
 namespace {
 
@@ -81,7 +83,7 @@ double Part::clock() {
   const Traffic before = traffic();
   settle();
   backend_->clock();
-  from_each(0);
+  barrier();
   count_traffic(before);
   return backend_->clock();
 }
@@ -101,6 +103,9 @@ void Part::describe(Facts& machine, Facts& counters) const {
     bytes += each.bytes;
     waiting.push_back(each.seconds_waiting);
   }
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  counters["peak_memory_bytes_per_rank"] = from_each(1024.0 * usage.ru_maxrss);
   const Extent ranks = decomposition().ranks();
   machine["ranks"] = ranks.count();
   machine["rank_grid"] = std::to_string(ranks.nx) + "x" + std::to_string(ranks.ny);

@@ -92,4 +92,6 @@ std::vector<T> from_each(const T& own) {
   return all_gather(std::vector<T>{own});
 }
 
+inline void barrier() { from_each(0); }
+
 }  // namespace gridsolve::mpi

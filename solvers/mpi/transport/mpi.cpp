@@ -79,7 +79,14 @@ void survey() {
   MPI_Comm_rank(node, &the_world.rank_on_node);
   MPI_Comm_size(node, &the_world.ranks_on_node);
   cpu_set_t cores{};
-  sched_getaffinity(0, sizeof cores, &cores);
+  // OpenMP may already have pinned each thread to a core of its own.
+#pragma omp parallel
+  {
+    cpu_set_t own{};
+    sched_getaffinity(0, sizeof own, &own);
+#pragma omp critical(gridsolve_cores)
+    CPU_OR(&cores, &cores, &own);
+  }
   MPI_Allreduce(MPI_IN_PLACE, &cores, sizeof cores, MPI_BYTE, MPI_BOR, node);
   the_world.cores_on_node = CPU_COUNT(&cores);
   MPI_Comm_free(&node);
@@ -100,7 +107,7 @@ void start() {
 
 bool keep_first(int count) {
   if (count == the_world.size) return true;
-  from_each(0);  // splitting blocks, so a failure must come out first
+  barrier();  // splitting blocks, so a failure must come out first
   const bool kept = the_world.rank < count;
   MPI_Comm_split(working, kept ? 0 : MPI_UNDEFINED, 0, &working);
   if (kept) survey();
