@@ -17,7 +17,7 @@ from typing import Any
 import h5py
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 Facts = dict[str, Any]
 
@@ -150,7 +150,7 @@ def draw_convergence(runs: Sequence[Run]) -> Figure | None:
         return None
     # Execution settings do not change the history, so they make no lines of their own.
     answer_keys = ("size", "method", "precision", "stop")
-    figure, axes = new_axes(shared_settings(runs, answer_keys), "iteration", "norm")
+    figure, axes = new_axes(shared_settings(runs, answer_keys), "iteration", shared_settings(runs, ["stop"]) or "norm")
     drawn: list[Run] = []
     for run in runs:
         if any(
@@ -232,6 +232,7 @@ def draw_roofline(runs: Sequence[Run], machine: Facts | None) -> Figure | None:
         axes.plot(*zip(*points, strict=True), marker, color=f"C{i}", fillstyle="none", label=name or "runs")
     axes.set_xlim(left, right)
     for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
         axis.set_minor_formatter(NullFormatter())
     add_legend(axes)

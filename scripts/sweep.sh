@@ -187,6 +187,8 @@ combine '' "${axes[@]}"
 mkdir -p "$out/.settings" || exit 2
 # Timings by another build or machine are not the same run.
 identity="$(uname -n) $(cksum <"$(command -v "$GRIDSOLVE")")"
+# Threads that wander between cores blur the timings.
+export OMP_PROC_BIND=${OMP_PROC_BIND:-spread}
 # Ctrl-C ends the sweep, although the run that it stops exits in good order.
 trap 'exit 130' INT
 trap 'exit 143' TERM

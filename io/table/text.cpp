@@ -142,13 +142,17 @@ std::string table_text(std::span<const Record> records) {
 
 std::string machine_text(const Machine& machine) {
   const auto of = [&](const char* name) { return shown(machine.processor, name, 4); };
+  const auto cache = [&](const char* name) {
+    const double kib = number_in(machine.processor, name).value_or(0) / 1024;
+    return kib < 1024 ? fmt::format("{} KiB", kib) : fmt::format("{} MiB", kib / 1024);
+  };
   const auto listed = [](const std::vector<std::string>& names) {
     return names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "));
   };
   Cells parts{{"processor", of("processor")},
               {"cores",
                fmt::format("{}, with {} CPUs; runs take {} threads", of("cores"), of("cpus"), of("threads"))},
-              {"caches", fmt::format("L1 {}, L2 {}, L3 {}", of("l1_bytes"), of("l2_bytes"), of("l3_bytes"))},
+              {"caches", fmt::format("L1 {}, L2 {}, L3 {}", cache("l1_bytes"), cache("l2_bytes"), cache("l3_bytes"))},
               {"memory", of("memory_bytes")},
               {"SIMD targets", listed(machine.simd_targets)},
               {"perf events", listed(machine.hardware_events)}};

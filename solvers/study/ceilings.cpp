@@ -62,7 +62,7 @@ double arithmetic(int threads, Precision precision) {
 Facts measure_ceilings(int threads) {
   const cpu::Caches& caches = cpu::caches();
   // Large processors have a last-level cache for every few cores.
-  const Index beyond_cache = greater(8 * caches.l3 / threads, 24 << 20);
+  const Index beyond_cache = greater(greater(4 * caches.l3, 384 << 20) / threads, 24 << 20);
   Facts ceilings{{"threads", Index{threads}},
                  {"memory_gb_per_s", bandwidth(threads, beyond_cache, true)},
                  {"l2_gb_per_s", bandwidth(threads, caches.l2 / 2, false)},

@@ -29,6 +29,7 @@ Facts cpu_counters(const CpuModel& model, const Ledger& ledger) {
   const double mean = std::accumulate(work.updates.begin(), work.updates.end(), 0.0) / work.updates.size();
   return {{"bytes_read", work.read},
           {"bytes_written", work.written},
+          {"bytes_streamed", work.streamed},
           {"halo_bytes", work.halo},
           {"redundant_updates", work.redundant},
           {"updates_per_thread", work.updates},

@@ -31,6 +31,7 @@ void Work::add(const Work& other, double times) {
   redundant += times * other.redundant;
   read += times * other.read;
   written += times * other.written;
+  streamed += times * other.streamed;
   halo += times * other.halo;
 }
 
@@ -72,8 +73,8 @@ Work CpuModel::work_of(const Pass& pass) const {
 // Streaming stores, which are used once the arrays exceed the cache, do not fetch the lines that they fill.
 void CpuModel::write_elsewhere(double points, bool may_stream, Work& work) const {
   work.written += points * arrays_.element;
-  if (!may_stream || working_set_bytes() <= cache_ || execution_.simd == "scalar")
-    work.read += points * arrays_.element;
+  const bool streams = may_stream && working_set_bytes() > cache_ && execution_.simd != "scalar";
+  (streams ? work.streamed : work.read) += points * arrays_.element;
 }
 
 void CpuModel::sweep_directly(const Stage& stage, Work& work) const {
