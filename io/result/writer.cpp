@@ -135,7 +135,11 @@ void ResultWriter::field(const std::string& name, const FieldReader& values, Ele
   check(H5DSattach_scale(dataset, made(H5Dopen2(file_, "y", H5P_DEFAULT)), 0));
   check(H5DSattach_scale(dataset, made(H5Dopen2(file_, "x", H5P_DEFAULT)), 1));
   if (!has_object(file_, "VTKHDF")) describe_grid();
-  check(H5Olink(dataset, open_group(file_, "VTKHDF/PointData"), name.c_str(), H5P_DEFAULT, H5P_DEFAULT));
+  const Handle points = open_group(file_, "VTKHDF/PointData");
+  if (grid_.size.ny > 1) return check(H5Olink(dataset, points, name.c_str(), H5P_DEFAULT, H5P_DEFAULT));
+  // VTK reads a single row only from a dataset of one dimension.
+  const std::vector<double> row = read_dataset(file_, name);
+  write_series(points, name.c_str(), grid_.size.nx, [&](Index i) { return row[i]; });
 }
 
 void ResultWriter::history(std::span<const Check> checks) {

@@ -58,6 +58,13 @@ TEST_F(RunCommand, WritesTheFieldTheRightWayRound) {
   EXPECT_EQ(box.number("ramp.h5", "format_version"), 1);
 }
 
+TEST_F(RunCommand, GivesVtkASingleRowInOneDimension) {
+  run("ramp.yaml --size 3x1 --set grid.height=2");
+  EXPECT_THAT(box.shape("ramp.h5"), ElementsAre(1, 3));
+  EXPECT_THAT(box.shape("ramp.h5", "VTKHDF/PointData/u"), ElementsAre(3));
+  EXPECT_EQ(box.dataset("ramp.h5", "VTKHDF/PointData/u"), box.dataset("ramp.h5"));
+}
+
 TEST_F(RunCommand, CountsSweepsAndRepeatsFromTheSameStart) {
   const std::string sweeps = "--size 20x12 --method jacobi --sweeps 10 --check-every 4 --quiet ";
   EXPECT_EQ(run(sweeps + "-o once.h5").out, "");
