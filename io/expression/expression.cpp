@@ -35,6 +35,16 @@ bool is_ordering(const mu::SToken& token) {
   return token.Cmd == mu::cmLT || token.Cmd == mu::cmLE || token.Cmd == mu::cmGT || token.Cmd == mu::cmGE;
 }
 
+// 1 or -1 for the sign before an operand, which muparser compiles to a call of its own. Otherwise 0.
+double sign_of(const mu::SToken& token) {
+  return token.Cmd == mu::cmFUNC && token.Fun.cb._pUserData == nullptr ? token.Fun.cb.call_fun<1>(1.0) : 0;
+}
+
+Step operator_step(std::string_view name) {
+  const Function& function = operator_function(name);
+  return {Step::kCall, 0, &function, static_cast<std::size_t>(function.arguments)};
+}
+
 class Compiler {
  public:
   Compiler(const Parameters& parameters, const std::string& origin)
@@ -44,16 +54,8 @@ class Compiler {
     parser_.DefineConst("pi", std::numbers::pi);
     parser_.DefineVar("x", &x_);
     parser_.DefineVar("y", &y_);
-    // clang-format off
-    parser_.DefineFun("floor", +[](double a) { return std::floor(a); });
-    parser_.DefineFun("ceil", +[](double a) { return std::ceil(a); });
-    parser_.DefineFun("round", +[](double a) { return std::round(a); });
-    parser_.DefineFun("erf", +[](double a) { return std::erf(a); });
-    parser_.DefineFun("erfc", +[](double a) { return std::erfc(a); });
-    parser_.DefineFun("pow", +[](double a, double b) { return std::pow(a, b); });
-    parser_.DefineFun("hypot", +[](double a, double b) { return std::hypot(a, b); });
-    parser_.DefineFun("mod", +[](double a, double b) { return a - b * std::floor(a / b); });
-    // clang-format on
+    parser_.ClearFun();
+    for (const Function& function : named_functions()) declare(function);
     parser_.SetVarFactory(
         [](const char* name, void* self) { return static_cast<Compiler*>(self)->find(name); }, this);
   }
@@ -61,7 +63,7 @@ class Compiler {
   std::vector<std::string_view> names() const {
     std::vector<std::string_view> known{"x", "y", "pi"};
     for (const auto& [name, value] : parameters_) known.push_back(name);
-    for (const auto& [name, function] : parser_.GetFunDef()) known.push_back(name);
+    for (const Function& function : named_functions()) known.emplace_back(function.name);
     return known;
   }
 
@@ -89,6 +91,21 @@ class Compiler {
   }
 
  private:
+  // muparser only parses, so all it needs is the number of arguments and a way back to the function.
+  void declare(const Function& function) {
+    void* self = const_cast<Function*>(&function);
+    if (function.arguments == 1) {
+      parser_.DefineFunUserData(
+          function.name, +[](void*, double) { return 0.0; }, self);
+    } else if (function.arguments == 2) {
+      parser_.DefineFunUserData(
+          function.name, +[](void*, double, double) { return 0.0; }, self);
+    } else {
+      parser_.DefineFunUserData(
+          function.name, +[](void*, const double*, int) { return 0.0; }, self);
+    }
+  }
+
   [[noreturn]] void refuse(const std::string& why) const {
     throw InputError(fmt::format("{}: in {}: {}", origin_, excerpt(text_), why));
   }
@@ -111,9 +128,10 @@ class Compiler {
     std::vector<bool> orderings;  // for each operand on the stack, whether it came from <, <=, > or >=
     for (const mu::SToken* token = parser_.GetByteCode().GetBase(); token->Cmd != mu::cmEND; ++token) {
       if (token->Cmd == mu::cmIF || token->Cmd == mu::cmELSE) continue;  // both branches are evaluated
+      if (sign_of(*token) > 0) continue;
       const Step step = step_for(*token);
-      if (operand_count(step) > orderings.size()) refuse("an operand is missing");
-      const std::size_t first = orderings.size() - operand_count(step);
+      if (step.operands > orderings.size()) refuse("an operand is missing");
+      const std::size_t first = orderings.size() - step.operands;
       if (is_ordering(*token) && orderings[first]) refuse("comparisons do not chain; write a < x && x < b");
       orderings.resize(first);
       orderings.push_back(is_ordering(*token));
@@ -129,14 +147,16 @@ class Compiler {
       const double* variable = token.Val.ptr;
       return {variable == &x_ ? Step::kX : variable == &y_ ? Step::kY : Step::kNumber, *variable};
     }
-    if (token.Cmd == mu::cmENDIF) return {Step::kChoice};
+    if (token.Cmd == mu::cmENDIF) return operator_step("?:");
+    if (sign_of(token) < 0) return operator_step("negate");
     if (token.Cmd == mu::cmFUNC) {
       // min(x, 0,5) would have three arguments.
       if (token.Fun.argc < -2 && may_have_decimal_comma(text_)) refuse_comma();
-      return {Step::kFunction, 0, token};
+      return {Step::kCall, 0, static_cast<const Function*>(token.Fun.cb._pUserData),
+              static_cast<std::size_t>(std::abs(token.Fun.argc))};
     }
     if (token.Cmd > mu::cmLOR) refuse("write a comparison with ==");
-    return {Step::kOperator, 0, token};
+    return operator_step(parser_.GetOprtDef()[token.Cmd]);
   }
 
   const Parameters& parameters_;

@@ -1,25 +1,23 @@
-// Runs muparser's bytecode on many points at once. muparser itself takes a point at a time, at about 20 ns
+// Runs a parsed formula on many points at once. muparser takes a point at a time, at about 20 ns
 // each, which is more than a multigrid solve.
 #pragma once
 
-#include <muParserBytecode.h>
-
 #include <vector>
 
+#include "io/expression/functions.hpp"
 #include "solvers/problem.hpp"
 
 namespace gridsolve {
 
 // One step in reverse Polish order.
 struct Step {
-  enum Kind { kNumber, kX, kY, kOperator, kChoice, kFunction };
+  enum Kind { kNumber, kX, kY, kCall };
 
   Kind kind;
   double number = 0;
-  mu::SToken token = {};  // of an operator or a function
+  const Function* function = nullptr;
+  std::size_t operands = 0;
 };
-
-std::size_t operand_count(const Step& step);
 
 using Program = std::vector<Step>;
 

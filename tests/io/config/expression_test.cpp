@@ -22,7 +22,7 @@ std::string random_formula(std::mt19937& random, int depth) {
   if (depth == 0) return pick({"x", "y", "x", "y", "2", "0.25", "0"});
   const std::string a = random_formula(random, depth - 1), b = random_formula(random, random() % depth);
   const std::string c = random_formula(random, random() % depth);
-  const char* function = pick({"sin", "abs", "tanh", "-", "sign"});
+  const char* function = pick({"sin", "abs", "tanh", "-", "+"});
   const char* sign = pick({"+", "-", "*", "/", "<", ">=", "==", "!=", "&&", "||"});
   switch (random() % 6) {
     case 0:
@@ -60,12 +60,36 @@ TEST(Expression, AgreesWithMuparserPointByPoint) {
 }
 
 TEST(Expression, FoldsConstantsAsMathematicsDoes) {
-  const std::pair<const char*, double> cases[] = {
-      {"pi", std::numbers::pi}, {"-r^2", -4},       {"2^3^2", 512}, {"0.5 && 1", 1},   {"1/4", 0.25},
-      {"mod(-1, 3)", 2},        {"log(exp(2))", 2}, {"010", 10},    {"r^0.5", M_SQRT2}};
+  const std::pair<const char*, double> cases[] = {{"pi", std::numbers::pi},
+                                                  {"-r^2", -4},
+                                                  {"2^3^2", 512},
+                                                  {"0.5 && 1", 1},
+                                                  {"1/4", 0.25},
+                                                  {"mod(-1, 3)", 2},
+                                                  {"log(exp(2))", 2},
+                                                  {"010", 10},
+                                                  {"r^3 + r^4", 24},
+                                                  {"r <= 2", 1},
+                                                  {"r > 2", 0},
+                                                  {"min(3)", 3},
+                                                  {"r^0.5", M_SQRT2}};
   for (const auto& [text, value] : cases) {
     EXPECT_FALSE(parse(text).varies());
     EXPECT_DOUBLE_EQ(parse(text).constant, value) << text;
+  }
+}
+
+TEST(Expression, HasEachOfMuparsersFunctionsUnderItsName) {
+  mu::Parser oracle;
+  for (const auto& [name, function] : oracle.GetFunDef()) {
+    const int count = function.GetArgc();
+    const char* arguments = name == "acosh" ? "1.7"
+                            : count == 1    ? "0.7"
+                            : count == 2    ? "0.7, 2"
+                                            : "2, 0.7, 3";
+    const std::string text = fmt::format("{}({})", name, arguments);
+    oracle.SetExpr(text);
+    EXPECT_NEAR(parse(text).constant, oracle.Eval(), 1e-14) << text;
   }
 }
 
