@@ -50,8 +50,7 @@ bool fields_agree(const InspectOptions& options, const std::vector<Record>& reco
   if (agreement.faults.empty() && options.format == "text") {
     print_result(agreement.compared == 0
                      ? "no two runs are of the same problem, so there were no fields to compare\n"
-                     : fmt::format("the fields agree; pairs compared: {}\n",
-                                   agreement.compared));
+                     : fmt::format("the fields agree; pairs compared: {}\n", agreement.compared));
   }
   return agreement.faults.empty();
 }

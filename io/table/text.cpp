@@ -149,13 +149,14 @@ std::string machine_text(const Machine& machine) {
   const auto listed = [](const std::vector<std::string>& names) {
     return names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "));
   };
-  Cells parts{{"processor", of("processor")},
-              {"cores",
-               fmt::format("{}, with {} CPUs; runs take {} threads", of("cores"), of("cpus"), of("threads"))},
-              {"caches", fmt::format("L1 {}, L2 {}, L3 {}", cache("l1_bytes"), cache("l2_bytes"), cache("l3_bytes"))},
-              {"memory", of("memory_bytes")},
-              {"SIMD targets", listed(machine.simd_targets)},
-              {"perf events", listed(machine.hardware_events)}};
+  Cells parts{
+      {"processor", of("processor")},
+      {"cores",
+       fmt::format("{}, with {} CPUs; runs take {} threads", of("cores"), of("cpus"), of("threads"))},
+      {"caches", fmt::format("L1 {}, L2 {}, L3 {}", cache("l1_bytes"), cache("l2_bytes"), cache("l3_bytes"))},
+      {"memory", of("memory_bytes")},
+      {"SIMD targets", listed(machine.simd_targets)},
+      {"perf events", listed(machine.hardware_events)}};
   for (const Facts& gpu : machine.gpus) {
     parts.push_back({"GPU", shown(gpu, "name", 4)});
     for (const auto& fact : gpu) {

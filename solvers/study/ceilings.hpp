@@ -5,7 +5,8 @@
 
 namespace gridsolve {
 
-// Measures memory_gb_per_s, l3_gb_per_s, l2_gb_per_s, gflops_float64 and gflops_float32, and says on how many `threads`.
+// Measures memory_gb_per_s, l3_gb_per_s, l2_gb_per_s, gflops_float64 and gflops_float32, and says on how many
+// `threads`.
 Facts measure_ceilings(int threads);
 
 }  // namespace gridsolve

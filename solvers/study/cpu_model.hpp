@@ -19,7 +19,7 @@ struct Work {
   std::vector<double> updates;             // by each thread, fixed points and overlaps included
   double redundant = 0;                    // those of them that lie in overlaps
   double read = 0, written = 0, halo = 0;  // bytes
-  double streamed = 0;  // those of the written bytes that bypass the cache
+  double streamed = 0;                     // those of the written bytes that bypass the cache
 
   void add(const Work& other, double times);
 };

@@ -24,6 +24,7 @@ class Meter {
  private:
   bool on_cpu_;
   int threads_;
+  double start_;
   std::vector<int> first_cpus_;
   EventCounters events_;
 };
