@@ -1,0 +1,1 @@
+gridsolve_test(discrete_test gridsolve_discrete gridsolve_direct_solve)
