@@ -20,7 +20,7 @@ GRIDSOLVE_HD constexpr bool includes(Points points, Index x, Index y) {
 // No trip has a greater lag.
 inline constexpr Index kMaxLag = 24;
 
-// A step, at those of `points` that lie in `area`. Steps on the layout take whole rows.
+// A step, at those of `points` that lie in `area`. Steps on the layout take kAllPoints.
 template <class H>
 struct Task {
   Step<H> step;

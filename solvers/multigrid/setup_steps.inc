@@ -24,6 +24,26 @@ GRIDSOLVE_INLINE Around<typename At::V> around(const Links<H>& links, At& at, in
 }
 
 template <class H, class At>
+GRIDSOLVE_INLINE void apply(const Inspect<H>& step, At& at) {
+  using V = typename At::V;
+  const Star<V> u = at.star();
+  const Coefficients<V> c = at.equation();
+  const V scale = at.constant(step.scale), inverse = c.inverse_diagonal, no_peak = at.constant(Totals::kNoPeak);
+  const V diagonal = inverse > V{} ? (c.west + c.east) + (c.south + c.north) + c.leak : V{};
+  const V net = residual(u, c) * scale, rounding = diagonal * (u.centre * scale);
+  const V anchored = c.leak > V{} ? (c.rhs - c.leak * u.centre) * scale : V{};
+  at.tally(kDefectSquares, inverse > V{} ? net * net : V{});
+  at.tally(kExchange, magnitude(inverse > V{} ? anchored : net));
+  at.tally(kHighest, inverse > V{} ? u.centre : no_peak);
+  at.tally(kMinusLowest, inverse > V{} ? -u.centre : no_peak);
+  at.tally(kShareX, larger(c.west, c.east) * inverse);
+  at.tally(kShareY, larger(c.south, c.north) * inverse);
+  at.tally(kRoundingSquares, rounding * rounding);
+  at.tally(kLargestDiagonal, diagonal);
+  at.tally(kLargestInverse, inverse);
+}
+
+template <class H, class At>
 GRIDSOLVE_INLINE void apply(const Import<H>& step, At& at) {
   const auto c = at.equation();
   at.store(step.links.east, c.east);
@@ -36,18 +56,13 @@ template <class H, class At>
 GRIDSOLVE_INLINE void apply(const Anchor<H>& step, At& at) {
   using V = typename At::V;
   const Links<H>& links = step.links;
-  const V inverse = at(links.inverse), diagonal = share(at.constant(1), inverse);
+  const V inverse = at(links.inverse);
   const V west = at(links.east, -1, 0), east = at(links.east);
   const V south = at(links.north, 0, -1), north = at(links.north);
   const V held =
       (at(links.inverse, -1, 0) > V{} ? V{} : west) + (at(links.inverse, 1, 0) > V{} ? V{} : east) +
       (at(links.inverse, 0, -1) > V{} ? V{} : south) + (at(links.inverse, 0, 1) > V{} ? V{} : north);
   at.store(links.leak, inverse > V{} ? at(links.leak) + held : V{});
-  at.tally(kShareX, larger(west, east) * inverse);
-  at.tally(kShareY, larger(south, north) * inverse);
-  at.tally(kDiagonalSquares, diagonal * diagonal);
-  at.tally(kLargestDiagonal, diagonal);
-  at.tally(kLargestInverse, inverse);
 }
 
 template <class H, class At>

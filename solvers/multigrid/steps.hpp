@@ -25,7 +25,7 @@ enum Tally {
   kPAP,
   kShareX,
   kShareY,
-  kDiagonalSquares,
+  kRoundingSquares,  // of the residual that a relative error of 1 in each value would leave
   kLargestChange,
   kHighest,
   kMinusLowest,
@@ -85,6 +85,16 @@ struct StepTraits {
   static constexpr unsigned kTallied = 0;
 };
 
+// Finds the sizes of the system, the iterate and its residual. Flows are multiplied by `scale`.
+template <class H>
+struct Inspect : StepTraits {
+  static constexpr bool kOnLayout = true;
+  static constexpr unsigned kTallied = kTallySet<kDefectSquares, kExchange, kHighest, kMinusLowest, kShareX, kShareY,
+                                                 kRoundingSquares, kLargestDiagonal, kLargestInverse>;
+  double scale;
+  auto outputs() const { return std::array<Plane<H>, 0>{}; }
+};
+
 // Copies the system's coefficients.
 template <class H>
 struct Import : StepTraits {
@@ -97,7 +107,7 @@ struct Import : StepTraits {
 template <class H>
 struct Defect : StepTraits {
   static constexpr bool kOnLayout = true;
-  static constexpr unsigned kTallied = kTallySet<kDefectSquares, kExchange>;
+  static constexpr unsigned kTallied = kTallySet<kDefectSquares>;
   Plane<H> residual;
   double scale;
   auto outputs() const { return std::array{residual}; }
@@ -116,8 +126,6 @@ struct Correct : StepTraits {
 // A correction is zero at fixed points, so links to them become leaks...
 template <class H>
 struct Anchor : StepTraits {
-  static constexpr unsigned kTallied =
-      kTallySet<kShareX, kShareY, kDiagonalSquares, kLargestDiagonal, kLargestInverse>;
   Links<H> links;
   auto outputs() const { return std::array{links.leak}; }
 };
@@ -244,7 +252,7 @@ struct Measure : StepTraits {
 
 template <class H>
 using Step =
-    std::variant<Import<H>, Defect<H>, Correct<H>, Anchor<H>, Detach<H>, Weigh<H>, Project<H>, Assemble<H>,
+    std::variant<Inspect<H>, Import<H>, Defect<H>, Correct<H>, Anchor<H>, Detach<H>, Weigh<H>, Project<H>, Assemble<H>,
                  Invert<H>, Clear<H>, Start<H>, Relax<H, false>, Relax<H, true>, Residual<H, false>,
                  Residual<H, true>, Restrict<H>, Interpolate<H>, Products<H>, Combine<H>, Measure<H>>;
 

@@ -34,14 +34,10 @@ GRIDSOLVE_INLINE auto imbalance(const Links<H>& links, const Plane<H>& rhs, cons
 template <class H, class At>
 GRIDSOLVE_INLINE void apply(const Defect<H>& step, At& at) {
   using V = typename At::V;
-  const Star<V> u = at.star();
   const Coefficients<V> c = at.equation();
-  const V scale = at.constant(step.scale), net = residual(u, c) * scale;
-  const V defect = c.inverse_diagonal > V{} ? net : V{};
-  const V anchored = c.leak > V{} ? (c.rhs - c.leak * u.centre) * scale : V{};
+  const V defect = c.inverse_diagonal > V{} ? residual(at.star(), c) * at.constant(step.scale) : V{};
   at.store(step.residual, defect);
   at.tally(kDefectSquares, defect * defect);
-  at.tally(kExchange, magnitude(c.inverse_diagonal > V{} ? anchored : net));
 }
 
 template <class H, class At>

@@ -41,23 +41,23 @@ HWY_NOINLINE void sweep_colour(const Trip<H>& trip, const Step& step, Index x, I
   }
 }
 
-// Locates the points of one row of a block, and their neighbours.
+// The part of a block's row that lies in `area`. It locates those points and their neighbours.
 struct BlockRow {
-  BlockRow(const Addressing& addressing, Index column, Index y) : row(y) {
-    const Tiling& tiling = addressing.tiling;
-    const Axis columns{tiling.blocks.nx, true}, rows{tiling.grid.ny, true};
-    const auto start = [&](Index block_column, Index j) {
-      return addressing.block_offset(block_column, j / tiling.block.ny) + j % tiling.block.ny * addressing.row_stride;
+  BlockRow(const Addressing& addressing, Index column, Index y, Rect area) : row(y) {
+    const Extent grid = addressing.tiling.grid, block = addressing.tiling.block;
+    const Axis columns{grid.nx, true}, rows{grid.ny, true};
+    const auto offset = [&](Index i, Index j) {
+      return addressing.block_offset(i / block.nx, j / block.ny) + j % block.ny * addressing.row_stride + i % block.nx;
     };
-    x0 = column * tiling.block.nx;
-    count = lesser(tiling.block.nx, tiling.grid.nx - x0);
-    column_before = Axis{tiling.grid.nx, true}.wrap(x0 - 1);
+    x0 = greater(column * block.nx, area.x0);
+    count = lesser((column + 1) * block.nx, area.x1) - x0;
+    column_before = columns.wrap(x0 - 1);
     row_below = rows.wrap(y - 1);
-    own = start(column, y);
-    south = start(column, row_below);
-    north = start(column, rows.wrap(y + 1));
-    west = start(columns.wrap(column - 1), y) + column_before % tiling.block.nx;
-    east = start(columns.wrap(column + 1), y);
+    own = offset(x0, y);
+    south = offset(x0, row_below);
+    north = offset(x0, rows.wrap(y + 1));
+    west = offset(column_before, y);
+    east = offset(columns.wrap(x0 + count), y);
   }
 
   Index operator()(Index x, Index y) const {
@@ -86,13 +86,14 @@ HWY_NOINLINE void sweep_block(const Step& step, const FineGrid<T>& grid, const B
 }
 
 template <class H, class Step, class T>
-HWY_NOINLINE void sweep_layout(const Trip<H>& trip, const Step& step, const FineGrid<T>& grid, Index y, Totals& totals) {
+HWY_NOINLINE void sweep_layout(const Trip<H>& trip, const Step& step, Rect area, const FineGrid<T>& grid, Index y, Totals& totals) {
   constexpr int kCount = std::min(kLanes<H>, kLanes<T>);
   const Addressing& addressing = *grid.addressing;
   const Index row = trip.system_row(y);
   y = trip.level.y.wrap(y);
-  for (Index column = 0; column < addressing.tiling.blocks.nx; ++column) {
-    const BlockRow block(addressing, column, row);
+  const Index width = addressing.tiling.block.nx;
+  for (Index column = area.x0 / width; column * width < area.x1; ++column) {
+    const BlockRow block(addressing, column, row, area);
     Index stride = 1;
     if constexpr (kCount > 1) {
       // Vectors read a little past the row's ends, which must still be inside the fields.
@@ -112,7 +113,7 @@ void run_row(const Trip<H>& trip, const Task<H>& task, const AnyFineGrid& grid, 
   const Index row = trip.level.y.wrap(y);
   const auto sweep = [&]<class Step>(const Step& step) {
     if constexpr (Step::kOnLayout) {
-      std::visit([&](const auto& fine) { sweep_layout(trip, step, fine, y, totals); }, grid);
+      std::visit([&](const auto& fine) { sweep_layout(trip, step, task.area, fine, y, totals); }, grid);
     } else {
       for (Index x = task.area.x0; x < lesser(task.area.x0 + 2, task.area.x1); ++x) {
         if (includes(task.points, x, row)) sweep_colour(trip, step, x, task.area.x1, row, totals);

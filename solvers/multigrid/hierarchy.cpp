@@ -1,0 +1,144 @@
+#include "solvers/multigrid/hierarchy.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "solvers/multigrid/coarsening.hpp"
+
+namespace gridsolve::multigrid {
+namespace {
+
+// Relaxation smooths only along strong links, so past this ratio only their direction is halved.
+constexpr double kAnisotropic = 2;
+
+// Groups of colours in the order of the way down, which ends on the cell centres. Those of a group lie in the
+// same rows, and so need no lag between them.
+std::vector<std::vector<Points>> colours_of(bool diagonals) {
+  if (diagonals) return {{kEvenEven, kOddEven}, {kEvenOdd, kOddOdd}};
+  return {{kBlack}, {kRed}};
+}
+
+}  // namespace
+
+template <class H>
+Hierarchy<H>::Hierarchy(Executor<H>& executor, const System& system, bool uniform, double anisotropy,
+                        Index coarsest_points)
+    : executor_(executor) {
+  levels_.push_back(finest_level(executor, system, uniform));
+  while (levels_.back().topology.extent().count() > coarsest_points) {
+    Level<H>& fine = levels_.back();
+    const auto [nx, ny] = fine.topology.extent();
+    fine.halves_x = nx > 1 && (ny == 1 || !(anisotropy < 1 / kAnisotropic));
+    fine.halves_y = ny > 1 && (nx == 1 || !(anisotropy > kAnisotropic));
+    anisotropy *= (fine.halves_x ? 0.25 : 1) * (fine.halves_y ? 4 : 1);
+    Level<H> coarse = coarsen(executor, fine);
+    levels_.push_back(std::move(coarse));
+  }
+  for (Index index = 0; index + 1 < depth(); ++index) {
+    Level<H>&fine = levels_[index], &coarse = levels_[index + 1];
+    fine.residual = fine.keep(executor.allocate({.topology = fine.topology, .lifetime = 2}));
+    coarse.rhs = coarse.keep(executor.allocate({coarse.topology}));
+    coarse.z = coarse.keep(executor.allocate({coarse.topology}));
+  }
+  prepare_coarsest();
+}
+
+template <class H>
+int Hierarchy<H>::sweeps(Index index) const {
+  static const int kS0 = getenv("S0") ? atoi(getenv("S0")) : 1, kS1 = getenv("S1") ? atoi(getenv("S1")) : 1, kS2 = getenv("S2") ? atoi(getenv("S2")) : 2;
+  return index == 0 ? kS0 : index == 1 ? kS1 : kS2;
+}
+
+template <class H>
+void Hierarchy<H>::add_descent(Index index, TripBuilder<H>& tasks) const {
+  if (coarsest(index)) return;
+  const Level<H>& level = levels_[index];
+  const auto groups = colours_of(level.diagonals);
+  const Points first = groups.front().front();
+  tasks.add(Start<H>{{}, level.links.inverse, level.rhs, level.z}, first);
+  tasks.add(Clear<H>{{}, level.z}, kAllPoints & ~first);
+  for (int sweep = 0; sweep < sweeps(index); ++sweep) {
+    for (const auto& group : groups) {
+      tasks.then();
+      for (const Points colour : group) {
+        if (sweep > 0 || colour != first) tasks.relax(level.rhs, level.z, colour);
+      }
+    }
+  }
+  tasks.restrict_to(levels_[index + 1].rhs, level.rhs, level.z);
+}
+
+// The mirror image of the descent, which makes the cycle symmetric.
+template <class H>
+void Hierarchy<H>::add_ascent(Index index, TripBuilder<H>& tasks) const {
+  if (coarsest(index)) return;
+  const Level<H>& level = levels_[index];
+  const auto groups = colours_of(level.diagonals);
+  tasks.interpolate(levels_[index + 1].z, level.z, true);
+  for (int sweep = 0; sweep < sweeps(index); ++sweep) {
+    for (auto group = groups.rbegin(); group != groups.rend(); ++group) {
+      tasks.then();
+      for (auto colour = group->rbegin(); colour != group->rend(); ++colour) tasks.relax(level.rhs, level.z, *colour);
+    }
+  }
+}
+
+template <class H>
+void Hierarchy<H>::solve_below(Index index) {
+  for (Index below = index + 1; below + 1 < depth(); ++below) {
+    TripBuilder<H> descent(levels_[below]);
+    add_descent(below, descent);
+    executor_.run(descent.trip(), false);
+  }
+  solve_coarsest();
+  for (Index below = depth() - 2; below > index; --below) {
+    TripBuilder<H> ascent(levels_[below]);
+    add_ascent(below, ascent);
+    executor_.run(ascent.trip(), false);
+  }
+}
+
+template <class H>
+Index Hierarchy<H>::updates(Index index) const {
+  return coarsest(index) ? 0 : 2 * sweeps(index) * levels_[index].topology.extent().count() + updates(index + 1);
+}
+
+template <class H>
+void Hierarchy<H>::prepare_coarsest() {
+  const Level<H>& level = levels_.back();
+  const Index points = level.topology.extent().count();
+  transfer_.resize(executor_.hosts_coarsest() ? points : 0);
+  const auto fetch = [&](const Plane<H>& plane) {
+    executor_.read(plane, {0, level.topology.y.size}, transfer_);
+    return std::vector<double>(transfer_.begin(), transfer_.end());
+  };
+  Network network{level.topology, fetch(level.links.east), fetch(level.links.north), fetch(level.links.leak), {}, {}};
+  if (level.diagonals) {
+    network.rising = fetch(level.links.rising);
+    network.falling = fetch(level.links.falling);
+  }
+  if (!executor_.hosts_coarsest()) return;
+  coarse_solver_ = points <= kDirectPoints ? make_direct_solver(network) : make_algebraic_solver(std::move(network));
+}
+
+template <class H>
+void Hierarchy<H>::solve_coarsest() {
+  const Level<H>& level = levels_.back();
+  const Rows rows{0, level.topology.y.size};
+  executor_.read(level.rhs, rows, transfer_);
+  if (coarse_solver_) {
+    if constexpr (std::is_same_v<H, double>) {
+      coarse_solver_->solve(transfer_);
+    } else {
+      values_.assign(transfer_.begin(), transfer_.end());
+      coarse_solver_->solve(values_);
+      transfer_.assign(values_.begin(), values_.end());
+    }
+  }
+  executor_.write(level.z, rows, transfer_);
+}
+
+template class Hierarchy<float>;
+template class Hierarchy<double>;
+
+}  // namespace gridsolve::multigrid
