@@ -1,0 +1,56 @@
+// Decides, from what each iteration did, when multigrid has finished and when it should try another way.
+#pragma once
+
+#include <vector>
+
+#include "solvers/multigrid/iteration.hpp"
+#include "solvers/solve.hpp"
+
+namespace gridsolve::multigrid {
+
+class Judge {
+ public:
+  Judge(const System& system, Backend& backend, const SolverSettings& settings, const Scales& scales);
+
+  // Forgets the iterations so far, which say nothing of this strategy's rate.
+  void begin(const Strategy& strategy);
+  void observe(const Advance& advance);
+
+  // The norm that `solver.stop` names.
+  double norm() const;
+
+  // If the solve ends with the newest entry of the history, sets the status and returns true.
+  bool ends(Outcome& outcome);
+
+  bool slow() const;
+  // Whether the iterate has all but stopped changing, so that only its true residual can tell more.
+  bool settled() const { return at_floor() && !may_hide_error(); }
+
+  // Of the present iterate. It costs a pass through memory, once an iteration at most.
+  const Scales& inspected();
+
+  double error() const;
+
+ private:
+  bool meets_promise();
+  bool meets_tolerance(Outcome& outcome);
+  double tail() const;
+  double rounding() const { return epsilon_ * size_; }
+  bool at_floor() const;
+  bool may_hide_error() const;
+  double residual_rate(Index iterations) const;
+
+  const System& system_;
+  Backend& backend_;
+  const SolverSettings& settings_;
+  double epsilon_, rhs_norm_;
+  Strategy strategy_ = {};
+  Scales scales_;
+  bool scales_current_ = false, exchange_known_ = false;
+  std::vector<Advance> advances_;
+  double range_ = 0, size_;
+  double best_norm_;
+  int failures_ = 0;  // checks in a row at which rounding seemed to bar the tolerance
+};
+
+}  // namespace gridsolve::multigrid

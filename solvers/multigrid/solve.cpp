@@ -1,0 +1,78 @@
+#include "solvers/multigrid/solve.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "solvers/multigrid/judge.hpp"
+#include "solvers/multigrid/strategy.hpp"
+
+namespace gridsolve::multigrid {
+namespace {
+
+// A uniform problem is spared the pass through memory.
+Scales first_scales(const System& system, Backend& backend, bool uniform) {
+  if (!uniform || backend.magnitudes().rhs_norm == 0) return {system, backend};
+  const Coefficients<double> c = system.interior().value_or(Interior{}).coefficients;
+  Scales scales;
+  scales.weakest = (2 * c.east + 2 * c.north + c.leak) / 4;
+  if (c.east > 0 && c.north > 0) scales.anisotropy = c.east / c.north;
+  return scales;
+}
+
+}  // namespace
+
+void solve(const System& system, Backend& backend, const SolverSettings& settings, const Monitor& monitor,
+           Outcome& outcome) {
+  const double start = backend.clock(), earlier_seconds = outcome.history.empty() ? 0 : outcome.history.back().seconds;
+  const bool tests = !settings.sweeps, uniform = system.interior() && !backend.execution().stored_coefficients;
+  const Index limit = settings.sweeps.value_or(settings.max_iterations.value_or(std::numeric_limits<Index>::max()));
+  const Index check_every = settings.check_every.value_or(tests ? 1 : 0);
+  const auto seconds = [&] { return backend.clock() - start - outcome.seconds_setup; };
+
+  Executors executors;
+  backend.provide(executors);
+  const Scales scales = first_scales(system, backend, uniform);
+  Judge judge(system, backend, settings, scales);
+  Strategy strategy = first_strategy(system, uniform, scales);
+  std::unique_ptr<Iteration> iteration;
+  const auto set_up = [&](double since) {
+    iteration.reset();
+    iteration = make_iteration(strategy, system, executors, scales, backend.magnitudes().square_scale, settings.precision);
+    judge.begin(strategy);
+    outcome.seconds_setup += backend.clock() - since;
+  };
+  set_up(start);
+
+  outcome.status = Status::kInterrupted;
+  for (bool settled = false; outcome.iterations < limit;) {
+    const Advance advance = iteration->advance(settled);
+    judge.observe(advance);
+    settled = judge.settled();
+    outcome.updates += advance.updates;
+    ++outcome.iterations;
+    if (getenv("TRACE")) fmt::print("{:3} {} wide={} cg={} r={:.2e}{} change={:.2e} exch={:.2e} range={:.2e} t={:.4f}\n", outcome.iterations, hierarchy_name(system, strategy), strategy.wide, strategy.conjugate, advance.residual, advance.refreshed ? "*" : " ", advance.largest_change, advance.exchange_change, advance.highest - advance.lowest, seconds());
+    if (check_every > 0 && outcome.iterations % check_every == 0) {
+      outcome.history.push_back({outcome.iterations, judge.norm(), earlier_seconds + seconds()});
+      if (tests && judge.ends(outcome)) break;
+    }
+    if (outcome.iterations == limit) break;
+    const auto remaining = tests ? std::nullopt : std::optional<double>(limit - outcome.iterations);
+    if (monitor.proceed && !monitor.proceed(outcome, remaining)) break;
+    if (const auto next = judge.slow() ? next_strategy(system, strategy, scales) : std::nullopt) {
+      strategy = *next;
+      set_up(backend.clock());
+    }
+  }
+  if (outcome.status == Status::kInterrupted && outcome.iterations >= limit) end_at_limit(outcome, settings);
+
+  const double rhs_norm = backend.magnitudes().rhs_norm;
+  outcome.residual = judge.inspected().residual / (rhs_norm > 0 ? rhs_norm : 1);
+  outcome.facts["hierarchy"] = hierarchy_name(system, strategy);
+  outcome.facts["levels"] = iteration->levels();
+  outcome.facts["acceleration"] = strategy.conjugate ? "conjugate-gradients" : "none";
+  outcome.facts["hierarchy_precision"] = strategy.wide ? "float64" : "float32";
+  outcome.seconds_solve = seconds();
+}
+
+}  // namespace gridsolve::multigrid

@@ -1,0 +1,56 @@
+#include "solvers/scales.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "solvers/multigrid/steps.hpp"
+#include "solvers/solve.hpp"
+
+namespace gridsolve {
+namespace {
+
+const char* name_of(Precision precision) { return precision == Precision::kFloat64 ? "float64" : "float32"; }
+
+}  // namespace
+
+double epsilon_of(Precision precision) {
+  return precision == Precision::kFloat64 ? std::numeric_limits<double>::epsilon()
+                                          : std::numeric_limits<float>::epsilon();
+}
+
+Scales::Scales(const System& system, Backend& backend) {
+  using namespace multigrid;
+  const Topology topology = system.topology();
+  const Totals totals = backend.inspect(topology, whole(topology.extent()));
+  const Magnitudes magnitudes = backend.magnitudes();
+  if (!(totals[kLargestInverse] > 0)) return;
+  residual = magnitudes.root_of(totals[kDefectSquares]);
+  rounding = magnitudes.root_of(totals[kRoundingSquares]);
+  exchange = totals[kExchange] / magnitudes.square_scale;
+  range = totals[kHighest] + totals[kMinusLowest];
+  size = std::max(totals[kHighest], totals[kMinusLowest]);
+  weakest = 0.25 / totals[kLargestInverse];
+  contrast = totals[kLargestDiagonal] * totals[kLargestInverse];
+  if (totals[kShareX] > 0 && totals[kShareY] > 0) anisotropy = totals[kShareX] / totals[kShareY];
+}
+
+void report_accuracy(Outcome& outcome, double error, double range, Precision precision) {
+  // A field that is constant to within its error has no range to measure against.
+  if (!(error < range / 4)) return;
+  outcome.accuracy = error / range;
+  if (outcome.status == Status::kConverged && *outcome.accuracy > kFieldAccuracy) {
+    outcome.reason = fmt::format("rounding in {} limits the accuracy to about {:.0e} of the range",
+                                 name_of(precision), *outcome.accuracy);
+  }
+}
+
+std::string unreachable_tolerance(double tolerance, double reached, Precision precision) {
+  return fmt::format(
+      "rounding in {} keeps the norm near {:.1e}, above the tolerance of {:g}; without a tolerance the solver "
+      "stops when the answer is right",
+      name_of(precision), reached, tolerance);
+}
+
+}  // namespace gridsolve
