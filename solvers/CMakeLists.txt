@@ -1,5 +1,5 @@
 # What back ends build on, apart from the solvers that choose among them.
-add_library(gridsolve_core STATIC multigrid/plane.cpp pass.cpp system.cpp)
+add_library(gridsolve_core STATIC multigrid/inspect.cpp multigrid/plane.cpp pass.cpp system.cpp)
 target_link_libraries(gridsolve_core PUBLIC gridsolve_common)
 
 add_subdirectory(cuda)
@@ -8,8 +8,11 @@ add_subdirectory(reference)
 add_subdirectory(cpu)
 add_subdirectory(multigrid/algebraic)
 
-add_library(gridsolve_solvers STATIC backend.cpp omega.cpp relaxation.cpp solve.cpp stopping.cpp)
-target_link_libraries(gridsolve_solvers PUBLIC gridsolve_cpu gridsolve_cuda)
+add_library(gridsolve_solvers STATIC backend.cpp omega.cpp relaxation.cpp scales.cpp solve.cpp stopping.cpp)
+foreach(part coarsening direct_solver hierarchy iteration judge repeats solve strategy)
+  target_sources(gridsolve_solvers PRIVATE multigrid/${part}.cpp)
+endforeach()
+target_link_libraries(gridsolve_solvers PUBLIC gridsolve_algebraic gridsolve_cpu gridsolve_cuda)
 
 add_subdirectory(mpi)
 add_subdirectory(study)

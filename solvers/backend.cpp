@@ -3,6 +3,7 @@
 #include "layouts/row_major.hpp"
 #include "solvers/cpu/backend.hpp"
 #include "solvers/cuda/backend.hpp"
+#include "solvers/multigrid/strategy.hpp"
 
 namespace gridsolve {
 
@@ -13,9 +14,12 @@ std::unique_ptr<Backend> make_backend(const System& system, const BackendPlan& p
 
 double backend_bytes(const Topology& topology, const std::optional<Interior>& interior,
                      const BackendPlan& plan) {
-  if (plan.execution.backend == BackendKind::kCpu) return cpu::backend_bytes(topology, interior, plan);
-  // The host assembles the system before it is copied to the device.
   const std::optional<Interior> form = plan.execution.stored_coefficients ? std::nullopt : interior;
+  if (plan.execution.backend == BackendKind::kCpu) {
+    return cpu::backend_bytes(topology, interior, plan) +
+           (plan.multigrid ? multigrid::hierarchy_bytes(topology, form) : 0);
+  }
+  // The host assembles the system before it is copied to the device.
   return static_cast<double>(topology.extent().count()) * element_bytes(plan.precision) *
          LoadedSystem<float, RowMajor>::array_count(form);
 }

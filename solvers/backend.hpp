@@ -21,7 +21,8 @@ struct BackendPlan {
 
 namespace multigrid {
 struct Executors;
-}
+struct Totals;
+}  // namespace multigrid
 
 class Backend {
  public:
@@ -41,7 +42,9 @@ class Backend {
   virtual void undo() = 0;
 
   // Fills in what runs multigrid's steps on this system and iterate.
-  virtual void provide(multigrid::Executors& /*executors*/) {}
+  virtual void provide(multigrid::Executors& executors);
+  // The totals of multigrid's Inspect step over `area`, by which any method is judged.
+  virtual multigrid::Totals inspect(const Topology& topology, Rect area);
 
   // The iterate, as dense row-major rectangles. Several threads may read, or write apart, at once.
   virtual void read(Rect area, double* values) const = 0;

@@ -43,7 +43,7 @@ void relax(const System& system, Backend& backend, const SolverSettings& setting
            Outcome& outcome) {
   const Topology topology = system.topology();
   const Order order = order_of(settings.method);
-  const Stopping stopping(system, backend, settings);
+  Stopping stopping(system, backend, settings);
   const bool tests = !settings.sweeps;
   const Index limit =
       settings.sweeps.value_or(settings.max_iterations.value_or(std::numeric_limits<Index>::max() / 2));
@@ -79,6 +79,13 @@ void relax(const System& system, Backend& backend, const SolverSettings& setting
     return false;
   };
   const auto proceeds = [&] {
+    if (tests && monitor.warn && !outcome.history.empty()) {
+      // The first second says little about the speed.
+      const double seconds = outcome.history.back().seconds - earlier_seconds;
+      const auto warning =
+          seconds > 1 ? stopping.warning(outcome, seconds / (outcome.iterations - first)) : std::nullopt;
+      if (warning) monitor.warn(*warning);
+    }
     return !monitor.proceed ||
            monitor.proceed(outcome, tests ? stopping.remaining(outcome) : limit - outcome.iterations);
   };
@@ -87,10 +94,7 @@ void relax(const System& system, Backend& backend, const SolverSettings& setting
   while (outcome.iterations < limit && !advance(next_pass(outcome.iterations, limit, fuse, check_every))) {
     if (outcome.iterations < limit && !proceeds()) break;
   }
-  if (outcome.status == Status::kInterrupted && outcome.iterations >= limit) {
-    outcome.status = tests ? Status::kNotConverged : Status::kCompleted;
-    if (tests) outcome.reason = fmt::format("it reached the limit of {} iterations", limit);
-  }
+  if (outcome.status == Status::kInterrupted && outcome.iterations >= limit) end_at_limit(outcome, settings);
   outcome.seconds_solve = backend.clock() - start;
   outcome.updates = (outcome.iterations - first) * system.free_points();
 }

@@ -6,7 +6,6 @@
 #include <limits>
 
 #include "solvers/multigrid/steps.hpp"
-#include "solvers/solve.hpp"
 
 namespace gridsolve {
 namespace {
@@ -29,6 +28,8 @@ Scales::Scales(const System& system, Backend& backend) {
   residual = magnitudes.root_of(totals[kDefectSquares]);
   rounding = magnitudes.root_of(totals[kRoundingSquares]);
   exchange = totals[kExchange] / magnitudes.square_scale;
+  imbalance = totals[kNetDefect] / magnitudes.square_scale;
+  anchoring = totals[kAnchoring];
   range = totals[kHighest] + totals[kMinusLowest];
   size = std::max(totals[kHighest], totals[kMinusLowest]);
   weakest = 0.25 / totals[kLargestInverse];
@@ -46,9 +47,16 @@ void report_accuracy(Outcome& outcome, double error, double range, Precision pre
   }
 }
 
+void end_at_limit(Outcome& outcome, const SolverSettings& settings) {
+  outcome.status = settings.sweeps ? Status::kCompleted : Status::kNotConverged;
+  if (!settings.sweeps)
+    outcome.reason = fmt::format("it reached the limit of {} iterations", outcome.iterations);
+}
+
 std::string unreachable_tolerance(double tolerance, double reached, Precision precision) {
   return fmt::format(
-      "rounding in {} keeps the norm near {:.1e}, above the tolerance of {:g}; without a tolerance the solver "
+      "rounding in {} keeps the norm near {:.1e}, above the tolerance of {:g}; without a tolerance the "
+      "solver "
       "stops when the answer is right",
       name_of(precision), reached, tolerance);
 }

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "solvers/backend.hpp"
+#include "solvers/solve.hpp"
 
 namespace gridsolve {
 
@@ -21,8 +21,10 @@ struct Scales {
   Scales(const System& system, Backend& backend);
 
   double residual = 0;
-  double rounding = 0;  // times epsilon, about the least residual that a stored field can have
-  double exchange = 0;  // the gross flow between the free points and what anchors them
+  double rounding = 0;   // times epsilon, about the least residual that a stored field can have
+  double exchange = 0;   // the gross flow between the free points and what anchors them
+  double imbalance = 0;  // the sum of the residuals
+  double anchoring = 0;  // the conductance through which that exchange flows
   double range = 0;
   double size = 0;        // the largest magnitude
   double weakest = 0;     // the conductance of the worst material
@@ -31,8 +33,10 @@ struct Scales {
 };
 
 // Sets the accuracy from an estimate of the largest error, with a note where it is short of the promise.
-struct Outcome;
 void report_accuracy(Outcome& outcome, double error, double range, Precision precision);
+
+// For a solve that has run all the iterations that it may.
+void end_at_limit(Outcome& outcome, const SolverSettings& settings);
 
 std::string unreachable_tolerance(double tolerance, double reached, Precision precision);
 

@@ -40,7 +40,8 @@ Stopping::Stopping(const System& system, Backend& backend, const SolverSettings&
 double Stopping::norm_of(double total) const {
   if (settings_.stop == Norm::kMaxChange) return total;
   if (settings_.stop == Norm::kMeanChange) return total / free_points_;
-  return settings_.stop == Norm::kResidual ? magnitudes_.relative_residual(total) : magnitudes_.root_of(total);
+  return settings_.stop == Norm::kResidual ? magnitudes_.relative_residual(total)
+                                           : magnitudes_.root_of(total);
 }
 
 void Stopping::inspect(double norm) {
@@ -71,9 +72,11 @@ double Stopping::error_per_residual(double rate) const {
 // The norm at which the solve will stop. No flux can be out by more than the sum of the residuals.
 double Stopping::target(double rate) const {
   if (settings_.tolerance) return *settings_.tolerance;
-  const double allowed = std::max(kFieldAccuracy * scales_.range, epsilon_of(settings_.precision) * scales_.size);
+  const double allowed =
+      std::max(kFieldAccuracy * scales_.range, epsilon_of(settings_.precision) * scales_.size);
   double residual = allowed / error_per_residual(rate);
-  if (scales_.anchoring > 0) residual = std::min(residual, kFluxAccuracy * scales_.exchange / std::sqrt(free_points_));
+  if (scales_.anchoring > 0)
+    residual = std::min(residual, kFluxAccuracy * scales_.exchange / std::sqrt(free_points_));
   return residual / residual_per_norm();
 }
 
@@ -112,7 +115,9 @@ bool Stopping::stalls_at_floor(Outcome& outcome) {
   if (error <= std::max(scales_.range / 100, std::sqrt(epsilon) * scales_.size)) {
     outcome.status = Status::kConverged;
   } else {
-    outcome.reason = fmt::format("rounding stopped the sweeps with an error of up to {:.1e} left; the multigrid method gets closer", error);
+    outcome.reason = fmt::format(
+        "rounding stopped the sweeps with an error of up to {:.1e} left; the multigrid method gets closer",
+        error);
   }
   report_accuracy(outcome, error, scales_.range, settings_.precision);
   return true;
@@ -160,7 +165,8 @@ std::optional<std::string> Stopping::warning(const Outcome& outcome, double seco
   if (std::min(*needed, allowed) * seconds_per_iteration < kHour) return {};
   warned_ = true;
   return fmt::format(
-      "this method will need about {:.1e} more sweeps, or {:.0f} hours; multigrid (--method multigrid) solves "
+      "this method will need about {:.1e} more sweeps, or {:.0f} hours; multigrid (--method multigrid) "
+      "solves "
       "the same problem in a few dozen iterations at most",
       *needed, std::ceil(*needed * seconds_per_iteration / kHour));
 }

@@ -17,7 +17,8 @@ void allocate_links(Executor<H>& executor, Level<H>& level) {
     *plane = level.keep(coefficient_plane(executor, level));
   }
   if (level.diagonals) {
-    for (Plane<H>* plane : {&links.rising, &links.falling}) *plane = level.keep(coefficient_plane(executor, level));
+    for (Plane<H>* plane : {&links.rising, &links.falling})
+      *plane = level.keep(coefficient_plane(executor, level));
   } else {
     const std::vector<Index> zeros(level.topology.y.size, PlaneSpec::kZeroRow);
     links.rising = links.falling = level.keep(executor.allocate({level.topology, zeros}));
@@ -49,8 +50,12 @@ void assemble_distinct_rows(Executor<H>& executor, const System& system, const L
   for (const Rows rows : distinct_rows(level.repeats, level.topology.y.size)) {
     const Rect area{0, rows.first, level.topology.x.size, rows.last};
     std::vector<double> east(area.count()), north = east, leak = east, inverse = east;
-    system.assemble(area, {{nullptr, east.data(), nullptr, north.data(), leak.data(), nullptr, inverse.data()}});
-    for (const auto& [plane, values] : {std::pair{&links.east, &east}, {&links.north, &north}, {&links.leak, &leak}, {&links.inverse, &inverse}}) {
+    system.assemble(area,
+                    {{nullptr, east.data(), nullptr, north.data(), leak.data(), nullptr, inverse.data()}});
+    for (const auto& [plane, values] : {std::pair{&links.east, &east},
+                                        {&links.north, &north},
+                                        {&links.leak, &leak},
+                                        {&links.inverse, &inverse}}) {
       executor.write(*plane, rows, std::vector<H>(values->begin(), values->end()));
     }
   }
@@ -105,8 +110,15 @@ Level<H> coarsen(Executor<H>& executor, Level<H>& fine) {
   TripBuilder<H> products(fine);
   for (const Cells rows : cells_along(fine.topology.y, fine.halves_y)) {
     for (const Cells columns : cells_along(fine.topology.x, fine.halves_x)) {
-      products.add(Project<H>{{}, fine.links, fine.weights, ground, columns.intervals, rows.intervals, parts,
-                              coarse.links.rising, coarse.links.falling},
+      products.add(Project<H>{{},
+                              fine.links,
+                              fine.weights,
+                              ground,
+                              columns.intervals,
+                              rows.intervals,
+                              parts,
+                              coarse.links.rising,
+                              coarse.links.falling},
                    fine.coarse_points(), {columns.first, rows.first, columns.last, rows.last});
     }
   }

@@ -12,7 +12,8 @@ class DirectSolver final : public CoarseSolver {
   explicit DirectSolver(const Network& network)
       : size_(std::ssize(network.leak)), shares_(size_), inverse_pivots_(size_), roots_(size_) {
     std::vector<double> links(size_ * size_), leak = network.leak;
-    network.for_each_link([&](Index p, Index q, double g) { links[lesser(p, q) * size_ + greater(p, q)] += g; });
+    network.for_each_link(
+        [&](Index p, Index q, double g) { links[lesser(p, q) * size_ + greater(p, q)] += g; });
     for (Index p = 0; p < size_; ++p) {
       const double* row = links.data() + p * size_;
       const double pivot = std::accumulate(row + p + 1, row + size_, leak[p]);
@@ -26,7 +27,8 @@ class DirectSolver final : public CoarseSolver {
         for (Index r = q + 1; r < size_; ++r) links[q * size_ + r] += share * row[r];
       }
     }
-    for (Index p = size_ - 1; p >= 0; --p) roots_[p] = shares_[p].empty() ? p : roots_[shares_[p].front().point];
+    for (Index p = size_ - 1; p >= 0; --p)
+      roots_[p] = shares_[p].empty() ? p : roots_[shares_[p].front().point];
   }
 
   void solve(std::span<double> values) override {

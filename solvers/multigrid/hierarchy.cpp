@@ -45,7 +45,8 @@ Hierarchy<H>::Hierarchy(Executor<H>& executor, const System& system, bool unifor
 
 template <class H>
 int Hierarchy<H>::sweeps(Index index) const {
-  static const int kS0 = getenv("S0") ? atoi(getenv("S0")) : 1, kS1 = getenv("S1") ? atoi(getenv("S1")) : 1, kS2 = getenv("S2") ? atoi(getenv("S2")) : 2;
+  static const int kS0 = getenv("S0") ? atoi(getenv("S0")) : 1, kS1 = getenv("S1") ? atoi(getenv("S1")) : 1,
+                   kS2 = getenv("S2") ? atoi(getenv("S2")) : 2;
   return index == 0 ? kS0 : index == 1 ? kS1 : kS2;
 }
 
@@ -78,7 +79,8 @@ void Hierarchy<H>::add_ascent(Index index, TripBuilder<H>& tasks) const {
   for (int sweep = 0; sweep < sweeps(index); ++sweep) {
     for (auto group = groups.rbegin(); group != groups.rend(); ++group) {
       tasks.then();
-      for (auto colour = group->rbegin(); colour != group->rend(); ++colour) tasks.relax(level.rhs, level.z, *colour);
+      for (auto colour = group->rbegin(); colour != group->rend(); ++colour)
+        tasks.relax(level.rhs, level.z, *colour);
     }
   }
 }
@@ -100,7 +102,8 @@ void Hierarchy<H>::solve_below(Index index) {
 
 template <class H>
 Index Hierarchy<H>::updates(Index index) const {
-  return coarsest(index) ? 0 : 2 * sweeps(index) * levels_[index].topology.extent().count() + updates(index + 1);
+  return coarsest(index) ? 0
+                         : 2 * sweeps(index) * levels_[index].topology.extent().count() + updates(index + 1);
 }
 
 template <class H>
@@ -112,13 +115,15 @@ void Hierarchy<H>::prepare_coarsest() {
     executor_.read(plane, {0, level.topology.y.size}, transfer_);
     return std::vector<double>(transfer_.begin(), transfer_.end());
   };
-  Network network{level.topology, fetch(level.links.east), fetch(level.links.north), fetch(level.links.leak), {}, {}};
+  Network network{
+      level.topology, fetch(level.links.east), fetch(level.links.north), fetch(level.links.leak), {}, {}};
   if (level.diagonals) {
     network.rising = fetch(level.links.rising);
     network.falling = fetch(level.links.falling);
   }
   if (!executor_.hosts_coarsest()) return;
-  coarse_solver_ = points <= kDirectPoints ? make_direct_solver(network) : make_algebraic_solver(std::move(network));
+  coarse_solver_ =
+      points <= kDirectPoints ? make_direct_solver(network) : make_algebraic_solver(std::move(network));
 }
 
 template <class H>

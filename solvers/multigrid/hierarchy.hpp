@@ -15,7 +15,8 @@ class Hierarchy {
  public:
   // `anisotropy` is the typical conductance along x over that along y. Coarsening stops at the first level of
   // at most `coarsest_points`, which is left to a CoarseSolver.
-  Hierarchy(Executor<H>& executor, const System& system, bool uniform, double anisotropy, Index coarsest_points);
+  Hierarchy(Executor<H>& executor, const System& system, bool uniform, double anisotropy,
+            Index coarsest_points);
 
   Executor<H>& executor() const { return executor_; }
   Index depth() const { return std::ssize(levels_); }

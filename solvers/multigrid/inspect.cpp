@@ -12,7 +12,8 @@ multigrid::Totals Backend::inspect(const Topology& topology, Rect area) {
   using namespace multigrid;
   Executors executors;
   provide(executors);
-  return executors.narrow->run({topology, {{Inspect<float>{{}, magnitudes().square_scale}, kAllPoints, area}}}, true);
+  return executors.narrow->run(
+      {topology, {{Inspect<float>{{}, magnitudes().square_scale}, kAllPoints, area}}}, true);
 }
 
 }  // namespace gridsolve

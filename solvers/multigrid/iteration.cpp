@@ -71,7 +71,8 @@ class ConjugateGradients final : public Iteration {
   ConjugateGradients(Hierarchy<H> hierarchy, double scale, double rounding_per_size)
       : hierarchy_(std::move(hierarchy)), scale_(scale), rounding_per_size_(rounding_per_size) {
     Level<H>& fine = hierarchy_.level(0);
-    for (Plane<H>* plane : {&fine.rhs, &fine.z, &p_}) *plane = fine.keep(hierarchy_.executor().allocate({fine.topology}));
+    for (Plane<H>* plane : {&fine.rhs, &fine.z, &p_})
+      *plane = fine.keep(hierarchy_.executor().allocate({fine.topology}));
   }
 
   Advance advance(bool refresh) override {
@@ -92,10 +93,11 @@ class ConjugateGradients final : public Iteration {
     // well above the rounding of the iterate.
     refresh = refresh || (residual_ < kRefreshAfter * true_residual_ && true_residual_ > 100 * rounding_);
     if (refresh) {
-      if (std::isnormal(static_cast<float>(residual_))) scale_ = std::ldexp(1.0, -std::ilogb(std::max(residual_, rounding_)));
+      if (std::isnormal(static_cast<float>(residual_)))
+        scale_ = std::ldexp(1.0, -std::ilogb(std::max(residual_, rounding_)));
       tasks.add(Defect<H>{{}, fine.rhs, scale_});
     } else {
-      tasks.add(Residual<H, false>{{}, fine.links, fine.rhs, p_, fine.rhs, true});
+      tasks.add(Deduct<H>{{}, fine.links, p_, fine.rhs});
     }
     const Totals totals = descend(tasks);
 
@@ -121,14 +123,16 @@ class ConjugateGradients final : public Iteration {
     const Level<H>& fine = hierarchy_.level(0);
     TripBuilder<H> tasks(fine);
     hierarchy_.add_ascent(0, tasks);
-    return hierarchy_.executor().run(tasks.then().add(Products<H>{{}, fine.links, fine.rhs, fine.z, p_}).trip(), true);
+    return hierarchy_.executor().run(
+        tasks.then().add(Products<H>{{}, fine.links, fine.rhs, fine.z, p_}).trip(), true);
   }
 
   // Minimises the energy of the error. Where z adds no new direction to p, z is taken alone.
   static std::pair<double, double> best_mixture(const Totals& t) {
     const double determinant = t[kZAZ] * t[kPAP] - t[kZAP] * t[kZAP];
     if (!(determinant > 1e-4 * t[kZAZ] * t[kPAP])) return {t[kZAZ] == 0 ? 0 : t[kZR] / t[kZAZ], 0};
-    return {(t[kZR] * t[kPAP] - t[kPR] * t[kZAP]) / determinant, (t[kPR] * t[kZAZ] - t[kZR] * t[kZAP]) / determinant};
+    return {(t[kZR] * t[kPAP] - t[kPR] * t[kZAP]) / determinant,
+            (t[kPR] * t[kZAZ] - t[kZR] * t[kZAP]) / determinant};
   }
 
   Hierarchy<H> hierarchy_;
@@ -140,8 +144,9 @@ class ConjugateGradients final : public Iteration {
 
 }  // namespace
 
-std::unique_ptr<Iteration> make_iteration(const Strategy& strategy, const System& system, Executors& executors,
-                                          const Scales& scales, double square_scale, Precision precision) {
+std::unique_ptr<Iteration> make_iteration(const Strategy& strategy, const System& system,
+                                          Executors& executors, const Scales& scales, double square_scale,
+                                          Precision precision) {
   const auto make = [&]<class H>(Executor<H>& executor) -> std::unique_ptr<Iteration> {
     Hierarchy<H> hierarchy(executor, system, strategy.uniform, scales.anisotropy, strategy.coarsest_points);
     if (!strategy.conjugate) return std::make_unique<Cycles<H>>(std::move(hierarchy), square_scale);

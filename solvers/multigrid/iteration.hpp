@@ -35,7 +35,8 @@ class Iteration {
 };
 
 // Builds the hierarchy. `scales` need be no more than rough.
-std::unique_ptr<Iteration> make_iteration(const Strategy& strategy, const System& system, Executors& executors,
-                                          const Scales& scales, double square_scale, Precision precision);
+std::unique_ptr<Iteration> make_iteration(const Strategy& strategy, const System& system,
+                                          Executors& executors, const Scales& scales, double square_scale,
+                                          Precision precision);
 
 }  // namespace gridsolve::multigrid

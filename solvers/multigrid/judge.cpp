@@ -75,8 +75,8 @@ bool Judge::at_floor() const {
          change > advances_.end()[-2].largest_change / 4;
 }
 
-// A good conductor that the coarse levels miss can sit at a wrong value while the changes die away. That drives
-// a flow through the poor conductor around it, which the residual does show.
+// A good conductor that the coarse levels miss can sit at a wrong value while the changes die away. That
+// drives a flow through the poor conductor around it, which the residual does show.
 bool Judge::may_hide_error() const {
   return !strategy_.uniform &&
          advances_.back().residual > scales_.weakest * std::max(kFieldAccuracy * range_, rounding());
@@ -106,8 +106,11 @@ bool Judge::meets_promise() {
   if (may_hide_error()) return false;
   if (at_floor()) return true;
   const Advance& last = advances_.back();
-  const auto fluxes_settled = [&] { return last.exchange_change * tail() <= kFluxAccuracy * scales_.exchange; };
-  if (last.largest_change * tail() > kFieldAccuracy * range_ / 2 || (exchange_known_ && !fluxes_settled())) return false;
+  const auto fluxes_settled = [&] {
+    return last.exchange_change * tail() <= kFluxAccuracy * scales_.exchange;
+  };
+  if (last.largest_change * tail() > kFieldAccuracy * range_ / 2 || (exchange_known_ && !fluxes_settled()))
+    return false;
   inspected();
   exchange_known_ = true;
   return fluxes_settled();
@@ -137,7 +140,8 @@ bool Judge::ends(Outcome& outcome) {
     if (!settings_.tolerance) report_accuracy(outcome, error(), inspected().range, settings_.precision);
     return true;
   }
-  if (failures_ >= 2) return fails(unreachable_tolerance(*settings_.tolerance, best_norm_, settings_.precision));
+  if (failures_ >= 2)
+    return fails(unreachable_tolerance(*settings_.tolerance, best_norm_, settings_.precision));
   if (std::ssize(advances_) > kPatience && !(last.residual < advances_.end()[-1 - kPatience].residual / 2)) {
     return fails(fmt::format("the residual did not halve in {} iterations", kPatience));
   }

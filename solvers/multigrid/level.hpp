@@ -5,7 +5,8 @@
 
 namespace gridsolve::multigrid {
 
-// Where the coefficients of a uniform problem repeat. Each level has few different rows, and stores only those.
+// Where the coefficients of a uniform problem repeat. Each level has few different rows, and stores only
+// those.
 struct Repeats {
   std::vector<Rows> runs;  // in these, each row equals the one two below. None: rows are not shared
   Rect steady;             // the same for columns, away from the bottom and top
@@ -41,7 +42,8 @@ inline constexpr Points kRed = kEvenEven | kOddOdd, kBlack = kOddEven | kEvenOdd
 template <class H>
 class TripBuilder {
  public:
-  explicit TripBuilder(const Level<H>& level) : level_(level), trip_{level.topology, {}, level.repeats.steady} {}
+  explicit TripBuilder(const Level<H>& level)
+      : level_(level), trip_{level.topology, {}, level.repeats.steady} {}
 
   // What is added next may depend on the rows beside it.
   TripBuilder& then() {
@@ -67,7 +69,9 @@ class TripBuilder {
     const Points even_x = colour & (kEvenEven | kEvenOdd), even_y = colour & (kEvenEven | kOddEven);
     add(step, colour, {0, 0, x, y}).add(step, even_x, {x, 0, across.size, y});
     if (!up.has_seam() || even_y == 0) return *this;
-    return then().add(step, even_y, {0, y, x, up.size}).add(step, even_x & even_y, {x, y, across.size, up.size});
+    return then()
+        .add(step, even_y, {0, y, x, up.size})
+        .add(step, even_x & even_y, {x, y, across.size, up.size});
   }
 
   // Hands what z leaves of rhs to the next level. Cell centres must have been relaxed last.
@@ -81,9 +85,12 @@ class TripBuilder {
 
   // Cell centres must be relaxed next.
   TripBuilder& interpolate(const Plane<H>& coarse, const Plane<H>& z, bool adds) {
-    add(Interpolate<H>{{}, level_.weights, coarse, z, 0, 0, adds}, level_.coarse_points());
-    add(Interpolate<H>{{}, level_.weights, coarse, z, 1, 0, adds}, level_.between_x());
-    add(Interpolate<H>{{}, level_.weights, coarse, z, 0, 1, adds}, level_.between_y());
+    const auto step = [&](int dx, int dy) {
+      return Interpolate<H>{{}, level_.weights, level_.links.inverse, coarse, z, dx, dy, adds};
+    };
+    add(step(0, 0), level_.coarse_points())
+        .add(step(1, 0), level_.between_x())
+        .add(step(0, 1), level_.between_y());
     return add(Clear<H>{{}, z}, !adds && level_.has_centres() ? kOddOdd : 0);
   }
 

@@ -28,11 +28,14 @@ GRIDSOLVE_INLINE void apply(const Inspect<H>& step, At& at) {
   using V = typename At::V;
   const Star<V> u = at.star();
   const Coefficients<V> c = at.equation();
-  const V scale = at.constant(step.scale), inverse = c.inverse_diagonal, no_peak = at.constant(Totals::kNoPeak);
-  const V diagonal = inverse > V{} ? (c.west + c.east) + (c.south + c.north) + c.leak : V{};
+  const V scale = at.constant(step.scale), inverse = c.inverse_diagonal,
+          no_peak = at.constant(Totals::kNoPeak);
+  const V links = (c.west + c.east) + (c.south + c.north), diagonal = inverse > V{} ? links + c.leak : V{};
   const V net = residual(u, c) * scale, rounding = diagonal * (u.centre * scale);
   const V anchored = c.leak > V{} ? (c.rhs - c.leak * u.centre) * scale : V{};
   at.tally(kDefectSquares, inverse > V{} ? net * net : V{});
+  at.tally(kNetDefect, inverse > V{} ? net : V{});
+  at.tally(kAnchoring, inverse > V{} ? c.leak : links);
   at.tally(kExchange, magnitude(inverse > V{} ? anchored : net));
   at.tally(kHighest, inverse > V{} ? u.centre : no_peak);
   at.tally(kMinusLowest, inverse > V{} ? -u.centre : no_peak);

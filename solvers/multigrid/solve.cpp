@@ -24,9 +24,12 @@ Scales first_scales(const System& system, Backend& backend, bool uniform) {
 
 void solve(const System& system, Backend& backend, const SolverSettings& settings, const Monitor& monitor,
            Outcome& outcome) {
-  const double start = backend.clock(), earlier_seconds = outcome.history.empty() ? 0 : outcome.history.back().seconds;
-  const bool tests = !settings.sweeps, uniform = system.interior() && !backend.execution().stored_coefficients;
-  const Index limit = settings.sweeps.value_or(settings.max_iterations.value_or(std::numeric_limits<Index>::max()));
+  const double start = backend.clock(),
+               earlier_seconds = outcome.history.empty() ? 0 : outcome.history.back().seconds;
+  const bool tests = !settings.sweeps,
+             uniform = system.interior() && !backend.execution().stored_coefficients;
+  const Index limit =
+      settings.sweeps.value_or(settings.max_iterations.value_or(std::numeric_limits<Index>::max()));
   const Index check_every = settings.check_every.value_or(tests ? 1 : 0);
   const auto seconds = [&] { return backend.clock() - start - outcome.seconds_setup; };
 
@@ -38,7 +41,8 @@ void solve(const System& system, Backend& backend, const SolverSettings& setting
   std::unique_ptr<Iteration> iteration;
   const auto set_up = [&](double since) {
     iteration.reset();
-    iteration = make_iteration(strategy, system, executors, scales, backend.magnitudes().square_scale, settings.precision);
+    iteration = make_iteration(strategy, system, executors, scales, backend.magnitudes().square_scale,
+                               settings.precision);
     judge.begin(strategy);
     outcome.seconds_setup += backend.clock() - since;
   };
@@ -51,7 +55,11 @@ void solve(const System& system, Backend& backend, const SolverSettings& setting
     settled = judge.settled();
     outcome.updates += advance.updates;
     ++outcome.iterations;
-    if (getenv("TRACE")) fmt::print("{:3} {} wide={} cg={} r={:.2e}{} change={:.2e} exch={:.2e} range={:.2e} t={:.4f}\n", outcome.iterations, hierarchy_name(system, strategy), strategy.wide, strategy.conjugate, advance.residual, advance.refreshed ? "*" : " ", advance.largest_change, advance.exchange_change, advance.highest - advance.lowest, seconds());
+    if (getenv("TRACE"))
+      fmt::print("{:3} {} wide={} cg={} r={:.2e}{} change={:.2e} exch={:.2e} range={:.2e} t={:.4f}\n",
+                 outcome.iterations, hierarchy_name(system, strategy), strategy.wide, strategy.conjugate,
+                 advance.residual, advance.refreshed ? "*" : " ", advance.largest_change,
+                 advance.exchange_change, advance.highest - advance.lowest, seconds());
     if (check_every > 0 && outcome.iterations % check_every == 0) {
       outcome.history.push_back({outcome.iterations, judge.norm(), earlier_seconds + seconds()});
       if (tests && judge.ends(outcome)) break;
@@ -68,10 +76,10 @@ void solve(const System& system, Backend& backend, const SolverSettings& setting
 
   const double rhs_norm = backend.magnitudes().rhs_norm;
   outcome.residual = judge.inspected().residual / (rhs_norm > 0 ? rhs_norm : 1);
-  outcome.facts["hierarchy"] = hierarchy_name(system, strategy);
-  outcome.facts["levels"] = iteration->levels();
-  outcome.facts["acceleration"] = strategy.conjugate ? "conjugate-gradients" : "none";
-  outcome.facts["hierarchy_precision"] = strategy.wide ? "float64" : "float32";
+  outcome.facts.insert({{"hierarchy", hierarchy_name(system, strategy)},
+                        {"levels", iteration->levels()},
+                        {"acceleration", strategy.conjugate ? "conjugate-gradients" : "none"},
+                        {"hierarchy_precision", strategy.wide ? "float64" : "float32"}});
   outcome.seconds_solve = seconds();
 }
 

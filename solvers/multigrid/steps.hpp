@@ -14,6 +14,8 @@ namespace gridsolve::multigrid {
 enum Tally {
   kResidualSquares,
   kDefectSquares,
+  kNetDefect,
+  kAnchoring,
   kExchange,  // the gross flow between the free points and what anchors them
   kChangeSum,
   kChangeSquares,
@@ -89,8 +91,9 @@ struct StepTraits {
 template <class H>
 struct Inspect : StepTraits {
   static constexpr bool kOnLayout = true;
-  static constexpr unsigned kTallied = kTallySet<kDefectSquares, kExchange, kHighest, kMinusLowest, kShareX, kShareY,
-                                                 kRoundingSquares, kLargestDiagonal, kLargestInverse>;
+  static constexpr unsigned kTallied =
+      kTallySet<kDefectSquares, kNetDefect, kAnchoring, kExchange, kHighest, kMinusLowest, kShareX, kShareY,
+                kRoundingSquares, kLargestDiagonal, kLargestInverse>;
   double scale;
   auto outputs() const { return std::array<Plane<H>, 0>{}; }
 };
@@ -198,7 +201,7 @@ struct Relax : StepTraits {
   auto outputs() const { return std::array{z}; }
 };
 
-// residual = rhs - A z, which may take the place of rhs.
+// residual = rhs - A z
 template <class H, bool kDiagonals>
 struct Residual : StepTraits {
   static constexpr unsigned kTallied = kDiagonals ? 0 : kTallySet<kResidualSquares>;
@@ -219,7 +222,7 @@ struct Restrict : StepTraits {
 template <class H>
 struct Interpolate : StepTraits {
   Weights<H> weights;
-  Plane<H> coarse, z;
+  Plane<H> inverse, coarse, z;
   int dx, dy;
   bool adds;
   auto outputs() const { return std::array{z}; }
@@ -242,6 +245,15 @@ struct Combine : StepTraits {
   auto outputs() const { return std::array{p}; }
 };
 
+// r -= A p
+template <class H>
+struct Deduct : StepTraits {
+  static constexpr unsigned kTallied = kTallySet<kDefectSquares>;
+  Links<H> links;
+  Plane<H> p, r;
+  auto outputs() const { return std::array{r}; }
+};
+
 // The size of a change, and of its effect on the fluxes.
 template <class H>
 struct Measure : StepTraits {
@@ -251,9 +263,9 @@ struct Measure : StepTraits {
 };
 
 template <class H>
-using Step =
-    std::variant<Inspect<H>, Import<H>, Defect<H>, Correct<H>, Anchor<H>, Detach<H>, Weigh<H>, Project<H>, Assemble<H>,
-                 Invert<H>, Clear<H>, Start<H>, Relax<H, false>, Relax<H, true>, Residual<H, false>,
-                 Residual<H, true>, Restrict<H>, Interpolate<H>, Products<H>, Combine<H>, Measure<H>>;
+using Step = std::variant<Inspect<H>, Import<H>, Defect<H>, Correct<H>, Anchor<H>, Detach<H>, Weigh<H>,
+                          Project<H>, Assemble<H>, Invert<H>, Clear<H>, Start<H>, Relax<H, false>,
+                          Relax<H, true>, Residual<H, false>, Residual<H, true>, Restrict<H>, Interpolate<H>,
+                          Products<H>, Combine<H>, Deduct<H>, Measure<H>>;
 
 }  // namespace gridsolve::multigrid

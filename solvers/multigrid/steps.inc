@@ -89,10 +89,14 @@ GRIDSOLVE_INLINE void apply(const Restrict<H>& step, At& at) {
 
 template <class H, class At>
 GRIDSOLVE_INLINE void apply(const Interpolate<H>& step, At& at) {
-  auto value = at.coarse(step.coarse, 0, 0);
+  using V = typename At::V;
+  V value = at.coarse(step.coarse, 0, 0);
   if (step.dx + step.dy > 0) {
     value = at.coefficient(step.weights.before) * value +
             at.coefficient(step.weights.after) * at.coarse(step.coarse, step.dx, step.dy);
+  } else {
+    // The coarse point may live on through its neighbours where this one takes no part.
+    value = at.coefficient(step.inverse) > V{} ? value : V{};
   }
   at.store(step.z, step.adds ? at(step.z) + value : value);
 }
@@ -115,6 +119,13 @@ GRIDSOLVE_INLINE void apply(const Products<H>& step, At& at) {
 template <class H, class At>
 GRIDSOLVE_INLINE void apply(const Combine<H>& step, At& at) {
   at.store(step.p, at.constant(step.of_z) * at(step.z) + at.constant(step.of_p) * at(step.p));
+}
+
+template <class H, class At>
+GRIDSOLVE_INLINE void apply(const Deduct<H>& step, At& at) {
+  const auto left = imbalance<false>(step.links, step.r, step.p, at);
+  at.store(step.r, left);
+  at.tally(kDefectSquares, left * left);
 }
 
 template <class H, class At>

@@ -14,7 +14,8 @@ Index points_of(const System& system) { return system.topology().extent().count(
 // links, than the smoothest error has across the weakest.
 bool needs_double(const System& system, const Scales& scales) {
   const Extent grid = system.topology().extent();
-  const double side = greater(grid.nx, grid.ny), stiffness = std::max(scales.anisotropy, 1 / scales.anisotropy);
+  const double side = greater(grid.nx, grid.ny),
+               stiffness = std::max(scales.anisotropy, 1 / scales.anisotropy);
   return scales.contrast * stiffness * side * side > 2e14;
 }
 
@@ -25,7 +26,8 @@ Index handover_points(const System& system) { return greater(points_of(system) /
 
 Strategy first_strategy(const System& system, bool uniform, const Scales& scales) {
   const bool conjugate = !uniform || points_of(system) <= kDirectPoints;
-  return {uniform, conjugate, conjugate && needs_double(system, scales), getenv("HAND") ? handover_points(system) : kDirectPoints};
+  return {uniform, conjugate, conjugate && needs_double(system, scales),
+          getenv("HAND") ? handover_points(system) : kDirectPoints};
 }
 
 std::optional<Strategy> next_strategy(const System& system, Strategy slow, const Scales& scales) {
@@ -52,7 +54,7 @@ const char* hierarchy_name(const System& system, const Strategy& strategy) {
 
 double hierarchy_bytes(const Topology& topology, const std::optional<Interior>& interior) {
   const auto [nx, ny] = topology.extent();
-  const double plane = 2.0 * sizeof(float) * PlaneStorage({{topology.x, {1, false}}}).odd * ny;
+  const double plane = 2.0 * sizeof(float) * PlaneStorage(PlaneSpec{{topology.x, {1, false}}}).odd * ny;
   // The coarse levels together have a third of the points or, where one axis is halved at a time, as many.
   const bool isotropic = !interior || interior->coefficients.east == interior->coefficients.north;
   const double coarse = isotropic && lesser(nx, ny) > 64 ? 1.0 / 3 : 1;

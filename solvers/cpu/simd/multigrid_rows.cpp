@@ -21,10 +21,12 @@ constexpr int kLanes = hwy::HWY_NAMESPACE::MaxLanes(hwy::HWY_NAMESPACE::Scalable
 
 // Columns x, x + 2 and so on, before `end`.
 template <class H, class Step>
-HWY_NOINLINE void sweep_colour(const Trip<H>& trip, const Step& step, Index x, Index end, Index y, Totals& totals) {
+HWY_NOINLINE void sweep_colour(const Trip<H>& trip, const Step& step, Index x, Index end, Index y,
+                               Totals& totals) {
   constexpr int kCount = kLanes<H>;
   if constexpr (kCount == 1) {
-    for (PointCursor<H> at{trip.level.extent(), x, y, totals}; at.x < end; at.x += 2) formula::apply(step, at);
+    for (PointCursor<H> at{trip.level.extent(), x, y, totals}; at.x < end; at.x += 2)
+      formula::apply(step, at);
   } else {
     const Index count = (end - x + 1) / 2;
     const Rect steady = trip.steady;
@@ -47,7 +49,8 @@ struct BlockRow {
     const Extent grid = addressing.tiling.grid, block = addressing.tiling.block;
     const Axis columns{grid.nx, true}, rows{grid.ny, true};
     const auto offset = [&](Index i, Index j) {
-      return addressing.block_offset(i / block.nx, j / block.ny) + j % block.ny * addressing.row_stride + i % block.nx;
+      return addressing.block_offset(i / block.nx, j / block.ny) + j % block.ny * addressing.row_stride +
+             i % block.nx;
     };
     x0 = greater(column * block.nx, area.x0);
     count = lesser((column + 1) * block.nx, area.x1) - x0;
@@ -72,7 +75,8 @@ struct BlockRow {
 
 // All of a block's row but its two ends.
 template <class H, int kCount, bool kStored, class Step, class T>
-HWY_NOINLINE void sweep_block(const Step& step, const FineGrid<T>& grid, const BlockRow& block, Index y, Totals& totals) {
+HWY_NOINLINE void sweep_block(const Step& step, const FineGrid<T>& grid, const BlockRow& block, Index y,
+                              Totals& totals) {
   const Operator<T> op = grid.op;
   const Step own_step = step;
   BlockCursor<H, T, kCount, kStored> at{{}, op, grid.u, block.x0, y, block.own, block.south, block.north};
@@ -86,10 +90,11 @@ HWY_NOINLINE void sweep_block(const Step& step, const FineGrid<T>& grid, const B
 }
 
 template <class H, class Step, class T>
-HWY_NOINLINE void sweep_layout(const Trip<H>& trip, const Step& step, Rect area, const FineGrid<T>& grid, Index y, Totals& totals) {
+HWY_NOINLINE void sweep_layout(const Trip<H>& trip, const Step& step, Rect area, const FineGrid<T>& grid,
+                               Index y, Totals& totals) {
   constexpr int kCount = std::min(kLanes<H>, kLanes<T>);
   const Addressing& addressing = *grid.addressing;
-  const Index row = trip.system_row(y);
+  const Index row = grid.op.topology.y.wrap(trip.system_row(y));
   y = trip.level.y.wrap(y);
   const Index width = addressing.tiling.block.nx;
   for (Index column = area.x0 / width; column * width < area.x1; ++column) {
@@ -97,13 +102,17 @@ HWY_NOINLINE void sweep_layout(const Trip<H>& trip, const Step& step, Rect area,
     Index stride = 1;
     if constexpr (kCount > 1) {
       // Vectors read a little past the row's ends, which must still be inside the fields.
-      const bool inside = block.own > 0 && std::max({block.own, block.south, block.north}) + block.count + kCount <= addressing.size;
+      const bool inside =
+          block.own > 0 &&
+          std::max({block.own, block.south, block.north}) + block.count + kCount <= addressing.size;
       if (inside && block.count > 2 && !grid.op.topology.y.on_rim(row)) {
-        (grid.op.stored() ? sweep_block<H, kCount, true, Step, T> : sweep_block<H, kCount, false, Step, T>)(step, grid, block, y, totals);
+        (grid.op.stored() ? sweep_block<H, kCount, true, Step, T>
+                          : sweep_block<H, kCount, false, Step, T>)(step, grid, block, y, totals);
         stride = block.count - 1;
       }
     }
-    LayoutCursor<H, T, const BlockRow&> at{{trip.level.extent(), block.x0, y, totals}, grid.op, grid.u, block, row};
+    LayoutCursor<H, T, const BlockRow&> at{
+        {trip.level.extent(), block.x0, y, totals}, grid.op, grid.u, block, row};
     for (; at.x < block.x0 + block.count; at.x += stride) formula::apply(step, at);
   }
 }
