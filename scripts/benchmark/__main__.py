@@ -75,7 +75,9 @@ def main() -> None:
     if options.devito:
         cases = cases + [Case(f"{c.name}, Devito", c.problem, (DEVITO,), 1) for c in cases if suits_devito(c)]
     print(f"{THREADS} cores, medians of {options.rounds} rounds\n")
-    print(f"| case | gridsolve | rival | ratio, {LAYOUTS[0]} | {LAYOUTS[1]} | target |\n" + "| --- " * 6 + "|")
+    print(
+        f"| case | gridsolve | rival | ratio, {LAYOUTS[0]} | {LAYOUTS[1]} | target |\n" + "| --- " * 6 + "|"
+    )
     for case in cases:
         if re.search(options.pattern, case.name):
             print("| " + " | ".join(measure(case, options.rounds)) + " |", flush=True)

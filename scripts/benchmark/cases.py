@@ -58,7 +58,9 @@ CASES = [
     Case("multigrid 4095², against FFTW", UNIFORM, (FFTW,), 1),
     Case("multigrid 3000x2000, against FFTW", Problem(3002, 2002), (FFTW,), 1),
     Case("multigrid 2048², log-normal", Problem(2050, 2050, conductivity="log-normal"), (PFMG,), 2),
-    Case("multigrid 2048², checkerboard", Problem(2050, 2050, conductivity="checkerboard"), (boomer_amg(1),), 4),
+    Case(
+        "multigrid 2048², checkerboard", Problem(2050, 2050, conductivity="checkerboard"), (boomer_amg(1),), 4
+    ),
     Case("multigrid 2048², two-phase", Problem(2050, 2050, conductivity="two-phase"), (boomer_amg(0),), 2),
     Case("multigrid 4095², ranks", UNIFORM, (Gridsolve("threads"),), 0.7, RANKS),
 ]

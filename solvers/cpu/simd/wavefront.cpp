@@ -66,7 +66,8 @@ class Trip {
     for (Index q = 0; q < places_; ++q) {
       const Index x = first - q, y = base_ + q;
       const bool wanted = q <= height_ + depth_ && -1 <= y && y <= topology_.y.size;
-      batch.add(y, greater(x, -1), wanted ? lesser(x + kChunk, topology_.x.size) : -1, x);
+      const Index leftmost = depth_ <= q && q < height_ + depth_ ? -1 : 0;
+      batch.add(y, greater(x, leftmost), wanted ? lesser(x + kChunk, topology_.x.size) : -1, x);
     }
   }
 
