@@ -1,4 +1,6 @@
 // The command line. This is the only file that knows CLI11.
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
 #include <map>
 
@@ -9,6 +11,7 @@
 #include "app/run_command.hpp"
 #include "io/config/values.hpp"
 #include "io/text/words.hpp"
+#include "layouts/all.hpp"
 #include "solvers/errors.hpp"
 
 namespace gridsolve {
@@ -18,10 +21,11 @@ constexpr int kMachineFailed = 1, kBadInput = 2;
 
 // A flag that stands for one key of the config.
 struct KeyFlag {
-  const char *names, *key, *value, *help;
+  const char *names, *key, *value;
+  std::string help;
 };
 
-constexpr KeyFlag kKeyFlags[] = {
+const KeyFlag kKeyFlags[] = {
     {"--method", "solver.method", "NAME", "multigrid (default), jacobi, gauss-seidel, red-black or sor"},
     {"--omega", "solver.omega", "W|auto", "The relaxation factor; sor is red-black with auto"},
     {"--precision", "solver.precision", "NAME", "float64 (default) or float32"},
@@ -32,7 +36,8 @@ constexpr KeyFlag kKeyFlags[] = {
     {"--sweeps", "solver.sweeps", "N", "Exactly so many iterations, and no stopping test"},
     {"--backend", "execution.backend", "NAME", "cpu (default) or cuda"},
     {"--threads", "execution.threads", "N", "By default OMP_NUM_THREADS, else every usable core"},
-    {"--layout", "execution.layout", "NAME", "blocked (default), row-major or morton"},
+    {"--layout", "execution.layout", "NAME",
+     fmt::format("{}; by default {}", fmt::join(kLayoutNames, ", "), ExecutionSettings{}.layout)},
     {"--block", "execution.block", "WxH|auto", "The block shape; for row-major, the tile of work"},
     {"--fuse", "execution.fuse", "N|auto", "Sweeps per trip through memory; 1 works on the layout itself"},
     {"--partition", "execution.partition", "NAME",

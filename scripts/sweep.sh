@@ -163,7 +163,8 @@ draw_plots() {
   local python
   for python in python3 /usr/bin/python3; do
     "$python" -c 'import h5py, matplotlib' 2>/dev/null || continue
-    "$python" "$here/plot.py" "${results[@]}" --machine "$out/machine.json" --out "$out" --force >&2
+    rm -f "$out"/{field,convergence,blocks,roofline}.png
+    "$python" "$here/plot.py" "${results[@]}" --machine "$out/machine.json" --out "$out" >&2
     return
   done
   say "sweep.sh: no plots, as Python lacks h5py or matplotlib (Debian: python3-h5py python3-matplotlib)"

@@ -158,9 +158,9 @@ std::string machine_text(const Machine& machine) {
       {"SIMD targets", listed(machine.simd_targets)},
       {"perf events", listed(machine.hardware_events)}};
   for (const Facts& gpu : machine.gpus) {
-    parts.push_back({"GPU", shown(gpu, "name", 4)});
+    parts.push_back({"GPU", shown(gpu, "gpu", 4)});
     for (const auto& fact : gpu) {
-      if (fact.first != "name") parts.push_back({"", fact.first + " " + shown(gpu, fact.first, 4)});
+      if (fact.first != "gpu") parts.push_back({"", fact.first + " " + shown(gpu, fact.first, 4)});
     }
   }
   if (machine.gpus.empty()) parts.push_back({"GPUs", "none"});
