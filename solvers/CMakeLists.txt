@@ -8,7 +8,7 @@ add_subdirectory(reference)
 add_subdirectory(cpu)
 add_subdirectory(multigrid/algebraic)
 
-add_library(gridsolve_solvers STATIC backend.cpp omega.cpp relaxation.cpp scales.cpp solve.cpp stopping.cpp)
+add_library(gridsolve_solvers STATIC backend.cpp confirm.cpp omega.cpp relaxation.cpp scales.cpp solve.cpp stopping.cpp)
 foreach(part coarsening direct_solver hierarchy iteration judge repeats solve strategy)
   target_sources(gridsolve_solvers PRIVATE multigrid/${part}.cpp)
 endforeach()

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "solvers/confirm.hpp"
 #include "solvers/multigrid/solve.hpp"
 #include "solvers/relaxation.hpp"
 
@@ -31,6 +32,7 @@ Outcome solve(const System& system, Backend& backend, const SolverSettings& sett
     outcome.status = Status::kNotConverged;
     outcome.reason = "the iteration diverged";
   }
+  if (backend.execution().backend == BackendKind::kCuda) confirm_on_host(system, backend, settings, outcome);
   return outcome;
 }
 

@@ -14,7 +14,7 @@ std::unique_ptr<Backend> make_backend(const System& system, const BackendPlan& p
 // Makes this thread use GPU `index`, modulo their number. Throws as make_backend does.
 void choose_device(int index);
 
-// One entry a GPU; none without CUDA support, a driver or a device.
+// One entry a GPU, with its measured ceilings; none without CUDA support, a driver or a device.
 std::vector<Facts> list_gpus();
 
 }  // namespace gridsolve::cuda

@@ -2,38 +2,48 @@
 #pragma once
 
 #include "solvers/cuda/launch.cuh"
+#include "solvers/cuda/locator.hpp"
 
 namespace gridsolve::cuda {
 
 inline constexpr int kPointThreads = 256;
 inline constexpr Extent kPointBlock{64, kPointThreads / 64};
 
-// How thread blocks cover a rectangle. A narrow one gets taller blocks, so that no lane idles.
-struct Cover {
-  explicit Cover(Rect rectangle) : area(rectangle) {
+// How thread blocks cover a rectangle with tiles.
+class Cover {
+ public:
+  explicit Cover(Rect area) : x0_(area.x0), y0_(area.y0), x1_(area.x1), y1_(area.y1) {
+    // Blocks take the shape of a thin rectangle, so that no lane idles.
     while (threads.nx > 1 && threads.nx / 2 >= area.width()) threads = {threads.nx / 2, threads.ny * 2};
     while (threads.ny > 1 && threads.ny / 2 >= area.height()) threads = {threads.nx * 2, threads.ny / 2};
-    across = ceil_div(area.width(), threads.nx);
-    tiles = across * ceil_div(area.height(), threads.ny);
+    // Where there is work for every multiprocessor anyway, a thread spreads its set-up over several points.
+    rows_per_thread_ = lesser(ceil_div(area.count(), 1 << 20), 8);
+    across_ = ceil_div(area.width(), threads.nx);
+    tile_row_ = Divider(across_);
+    tiles = across_ * ceil_div(area.height(), threads.ny * rows_per_thread_);
   }
 
-  // Calls use(x, y) if this thread has a point in that tile.
+  // Calls use(x, y) for this thread's points in that tile.
   template <class Use>
-  __device__ void point_of(unsigned tile, Use use) const {
-    const int x = static_cast<int>(area.x0) + static_cast<int>(tile % across * blockDim.x + threadIdx.x);
-    const int y = static_cast<int>(area.y0) + static_cast<int>(tile / across * blockDim.y + threadIdx.y);
-    if (x < area.x1 && y < area.y1) use(x, y);
+  __device__ void points_of(int tile, Use use) const {
+    const int row = tile_row_(tile), x = x0_ + (tile - row * across_) * blockDim.x + threadIdx.x;
+    const int first = y0_ + (row * blockDim.y + threadIdx.y) * rows_per_thread_;
+    const int end = x < x1_ ? min(first + rows_per_thread_, y1_) : first;
+#pragma unroll 1
+    for (int y = first; y < end; ++y) use(x, y);
   }
 
-  Rect area;
   Extent threads = kPointBlock;
-  unsigned across;
   Index tiles;
+
+ private:
+  int x0_, y0_, x1_, y1_, rows_per_thread_, across_;
+  Divider tile_row_;
 };
 
 template <class F>
 __global__ void __launch_bounds__(kPointThreads) for_each_kernel(Cover cover, const __grid_constant__ F f) {
-  cover.point_of(blockIdx.x, [&](Index x, Index y) { f(x, y); });
+  cover.points_of(blockIdx.x, [&](Index x, Index y) { f(x, y); });
 }
 
 template <class F>

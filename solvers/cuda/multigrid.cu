@@ -28,40 +28,52 @@ struct ClearSlots {
   }
 };
 
+// Positions [first, end), in 32 bits.
+struct Span {
+  int first, end;
+
+  Span(Index from, Index to) : first(from), end(to) {}
+  __device__ bool has(int i) const { return first <= i && i < end; }
+};
+
 // Where a task acts. Threads are packed onto its points: if it takes only every second column or row, the
 // cover's coordinates count pairs.
 struct Lattice {
   template <class H>
   Lattice(const mg::Trip<H>& trip, const mg::Task<H>& task)
-      : level(trip.level), points(task.points), area(task.area), rows(trip.rows_of(task)),
-        tallied(trip.tallied_rows()), first_system_row(trip.partial() ? trip.first_system_row : 0) {
-    const bool wraps = rows.first < 0 || rows.last > level.y.size;
-    if (!wraps) rows = {greater(rows.first, area.y0), lesser(rows.last, area.y1)};
-    pairs_columns = (points & points >> 1 & (mg::kEvenEven | mg::kEvenOdd)) == 0;
-    pairs_rows = !wraps && (!has_row(0) || !has_row(1));
+      : level(trip.level.extent()),
+        points(task.points),
+        area_x(task.area.x0, task.area.x1),
+        area_y(task.area.y0, task.area.y1),
+        rows(trip.rows_of(task).first, trip.rows_of(task).last),
+        tallied(trip.tallied_rows().first, trip.tallied_rows().last),
+        first_system_row(trip.partial() ? trip.first_system_row : 0) {
+    // Round an odd ring, a row's parity changes.
+    const bool wraps = rows.first < 0 || rows.end > level.ny;
+    if (!wraps) rows = {greater(rows.first, area_y.first), lesser(rows.end, area_y.end)};
+    const bool even_rows = (points & (mg::kEvenEven | mg::kOddEven)) != 0;
+    const bool odd_rows = (points & (mg::kEvenOdd | mg::kOddOdd)) != 0;
+    step_x = (points & points >> 1 & (mg::kEvenEven | mg::kEvenOdd)) == 0 ? 2 : 1;
+    step_y = wraps || (even_rows && odd_rows) ? 1 : 2;
+    first_y = step_y == 2 && odd_rows ? 1 : 0;
   }
 
-  GRIDSOLVE_HD bool has_row(int y) const { return mg::includes(points, 0, y) || mg::includes(points, 1, y); }
-
   Rect packed() const {
-    const Index step_x = pairs_columns ? 2 : 1, step_y = pairs_rows ? 2 : 1;
-    return {area.x0 / step_x, rows.first / step_y, ceil_div(area.x1, step_x), ceil_div(rows.last, step_y)};
+    return {area_x.first / step_x, rows.first / step_y, ceil_div(area_x.end, step_x), ceil_div(rows.end, step_y)};
   }
 
   // Calls use(x, y, row) if (i, j) stands for a point of the task. `row` is y before it is wrapped.
   template <class Use>
   __device__ void unpack(int i, int j, Use use) const {
-    const int row = pairs_rows ? 2 * j + (has_row(0) ? 0 : 1) : j, y = wrapped(row, level.y.size);
-    const int x = pairs_columns ? 2 * i + (mg::includes(points, 0, y) ? 0 : 1) : i;
-    if (rows.first <= row && row < rows.last && area.contains(x, y) && mg::includes(points, x, y)) use(x, y, row);
+    const int row = first_y + step_y * j, y = wrapped(row, level.ny);
+    const int x = step_x * i + (step_x == 2 && !mg::includes(points, 0, y) ? 1 : 0);
+    if (rows.has(row) && area_x.has(x) && area_y.has(y) && mg::includes(points, x, y)) use(x, y, row);
   }
 
-  Topology level;
+  Extent level;
   mg::Points points;
-  Rect area;
-  mg::Rows rows, tallied;
-  int first_system_row;
-  bool pairs_columns, pairs_rows;
+  Span area_x, area_y, rows, tallied;
+  int first_system_row, step_x, step_y, first_y;
 };
 
 // What a step sees besides planes. Steps that need nothing are compiled once for both precisions of u.
@@ -79,11 +91,11 @@ __device__ void apply_at(const Step& step, const Context& context, const Lattice
   if constexpr (Step::kOnLayout) {
     const auto& equations = context.equations;
     const int own_row = wrapped(row - lattice.first_system_row, equations.op.topology.y.size);
-    mg::LayoutCursor<H, decltype(equations.omega), Locator> at{
-        {lattice.level.extent(), x, y, totals}, equations.op, context.u, equations.at, own_row};
+    mg::LayoutCursor<H, decltype(equations.omega), Locator, int> at{
+        {lattice.level, x, y, totals}, equations.op, context.u, equations.at, own_row};
     mg::formulas::apply(step, at);
   } else {
-    mg::PointCursor<H> at{lattice.level.extent(), x, y, totals};
+    mg::PointCursor<H, H, int> at{lattice.level, x, y, totals};
     mg::formulas::apply(step, at);
   }
 }
@@ -96,11 +108,11 @@ __global__ void __launch_bounds__(kPointThreads, 1)
   // Without tallies there is a block for each tile, and no loop.
   unsigned tile = blockIdx.x;
   do {
-    cover.point_of(tile, [&](int i, int j) {
+    cover.points_of(tile, [&](int i, int j) {
       lattice.unpack(i, j, [&](int x, int y, int row) {
         mg::Totals with_point = totals;
         apply_at<H>(step, context, lattice, x, y, row, with_point);
-        if (lattice.tallied.first <= row && row < lattice.tallied.last) totals = with_point;
+        if (lattice.tallied.has(row)) totals = with_point;
       });
     });
   } while (Step::kTallied != 0 && (tile += gridDim.x) < cover.tiles);

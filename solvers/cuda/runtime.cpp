@@ -86,7 +86,18 @@ std::vector<Facts> list_gpus() {
   int count = 0;
   if (cudaGetDeviceCount(&count) != cudaSuccess) return {};
   std::vector<Facts> gpus(count);
-  for (int index = 0; index < count; ++index) gpus[index] = gpu_at(index).facts;
+  // Backwards, to leave the first one current.
+  for (int index = count - 1; index >= 0; --index) {
+    const Gpu gpu = gpu_at(index);
+    Facts& facts = gpus[index] = gpu.facts;
+    facts["name"] = facts.extract("gpu").mapped();
+    try {
+      gpu.make_current();
+      facts.merge(measure_ceilings(gpu));
+    } catch (const MachineError& error) {
+      facts["unmeasured"] = error.what();
+    }
+  }
   return gpus;
 }
 

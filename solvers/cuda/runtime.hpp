@@ -32,6 +32,9 @@ struct Gpu {
   Facts facts;
 };
 
+// Copy bandwidth, and arithmetic without fused multiply-adds, of the current GPU.
+Facts measure_ceilings(const Gpu& gpu);
+
 void* allocate_zeroed(std::size_t bytes);
 
 // Transfers wait for the work that was asked for before them.

@@ -28,14 +28,9 @@ struct Plane {
   Index odd = 0;                // where the odd columns start within a row
   Topology topology = {};       // a periodic axis may have size 1 here
 
-  GRIDSOLVE_HD Index column(Index x) const { return (x & 1) * odd + (x >> 1); }
-  GRIDSOLVE_HD H* at(Index x, Index y) const { return data + rows[y] + column(x); }
-
-  // For cursors that do not wrap x: repeats each end of a periodic row past the other.
-  void wrap_row(Index y) const {
-    if (!topology.x.periodic) return;
-    *at(-1, y) = *at(topology.x.size - 1, y);
-    *at(topology.x.size, y) = *at(0, y);
+  template <class I>
+  GRIDSOLVE_HD H* at(I x, Index y) const {
+    return data + rows[y] + ((x & 1) * static_cast<I>(odd) + (x >> 1));
   }
 };
 

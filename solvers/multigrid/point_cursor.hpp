@@ -14,13 +14,14 @@
 
 namespace gridsolve::multigrid {
 
-// What a formula sees of the point (x, y) of a level. SIMD cursors have the same members.
-template <class H, class Value = H>
+// What a formula sees of the point (x, y) of a level. SIMD cursors have the same members. I is the type
+// of a coordinate: a GPU takes twice the instructions for 64 bits.
+template <class H, class Value = H, class I = Index>
 struct PointCursor {
   using V = Value;
 
   Extent level;
-  Index x, y;
+  I x, y;
   Totals& totals;
 
   GRIDSOLVE_INLINE V constant(double value) const { return static_cast<V>(value); }
@@ -45,26 +46,27 @@ struct PointCursor {
     *plane.at(coarse_x(plane), coarse_y(plane)) = static_cast<H>(value);
   }
 
-  GRIDSOLVE_INLINE Index coarse_x(const Plane<H>& plane) const {
+  GRIDSOLVE_INLINE I coarse_x(const Plane<H>& plane) const {
     return plane.topology.x.size < level.nx ? x >> 1 : x;
   }
-  GRIDSOLVE_INLINE Index coarse_y(const Plane<H>& plane) const {
+  GRIDSOLVE_INLINE I coarse_y(const Plane<H>& plane) const {
     return plane.topology.y.size < level.ny ? y >> 1 : y;
   }
 
-  GRIDSOLVE_INLINE static V load(const Plane<H>& plane, Index i, Index j) {
-    const Axis axis = plane.topology.x;
-    return static_cast<V>(*plane.at(axis.periodic ? axis.wrap(i) : i, j));
+  // No step reaches more than once round a ring.
+  GRIDSOLVE_INLINE static V load(const Plane<H>& plane, I i, I j) {
+    const I size = plane.topology.x.size, period = plane.topology.x.periodic ? size : 0;
+    return static_cast<V>(*plane.at(i < 0 ? i + period : i < size ? i : i - period, j));
   }
 };
 
 // For steps with kOnLayout. offset(x, row) locates a point in the back end's fields.
-template <class H, class T, class Offset>
-struct LayoutCursor : PointCursor<H, T> {
+template <class H, class T, class Offset, class I = Index>
+struct LayoutCursor : PointCursor<H, T, I> {
   const Operator<T>& op;
   T* u;
   Offset offset;
-  Index row;  // the back end's own number for row y: see Trip::system_row
+  I row;  // the back end's own number for row y: see Trip::system_row
 
   GRIDSOLVE_INLINE Coefficients<T> equation() const { return op.at(this->x, row, offset); }
   GRIDSOLVE_INLINE T iterate() const { return u[offset(this->x, row)]; }
@@ -73,7 +75,7 @@ struct LayoutCursor : PointCursor<H, T> {
   // Wrapping past a plain edge is harmless, as the conductance there is zero.
   GRIDSOLVE_INLINE Star<T> star() const {
     const Axis across = op.topology.x, up = op.topology.y;
-    const Index i = this->x;
+    const I i = this->x;
     return {iterate(), u[offset(across.wrap(i - 1), row)], u[offset(across.wrap(i + 1), row)],
             u[offset(i, up.wrap(row - 1))], u[offset(i, up.wrap(row + 1))]};
   }

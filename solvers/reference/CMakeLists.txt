@@ -1,1 +1,1 @@
-gridsolve_library(gridsolve_reference gridsolve_core)
+gridsolve_library(gridsolve_reference gridsolve_solvers)

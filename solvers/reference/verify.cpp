@@ -80,8 +80,15 @@ Trial drawn(Trial trial, Extent largest, Dice& dice) {
 
 }  // namespace
 
-std::string describe(const Trial& trial) {
+std::string method_of(const Trial& trial) {
   constexpr std::array kOrders{"jacobi", "gauss-seidel", "red-black"};
+  const Relaxation relaxation = trial.plan.relaxation;
+  if (trial.plan.multigrid) return "multigrid";
+  if (relaxation.order == Order::kColoured && relaxation.omega > 1) return "sor";
+  return kOrders.at(static_cast<int>(relaxation.order));
+}
+
+std::string describe(const Trial& trial) {
   constexpr std::array kForms{"Laplace", "Poisson", "over-relaxed", "uniform", "stored"};
   constexpr std::array kNorms{"residual", "max-change", "mean-change", "l2-change"};
   const auto shape = [](const std::optional<Extent>& extent) {
@@ -95,14 +102,14 @@ std::string describe(const Trial& trial) {
           : fmt::format("simd {}, {} threads in {}", execution.simd.value_or("auto"),
                         count(execution.threads),
                         execution.partition == Partition::kTiles ? "tiles" : "strips");
-  return fmt::format("{} omega {}, {}, {} form (seed {}), {}{}{}, {} {}, fuse {}, {}, {} sweeps, {} every {}",
-                     kOrders.at(static_cast<int>(trial.plan.relaxation.order)), trial.plan.relaxation.omega,
-                     trial.plan.precision == Precision::kFloat64 ? "float64" : "float32",
-                     kForms.at(static_cast<int>(trial.form)), trial.seed, shape(trial.topology.extent()),
-                     trial.topology.x.periodic ? " periodic in x" : "",
-                     trial.topology.y.periodic ? " periodic in y" : "", execution.layout,
-                     shape(execution.block), count(execution.fuse), workers, trial.sweeps,
-                     kNorms.at(static_cast<int>(trial.norm)), trial.check_every);
+  const std::string setting = fmt::format(
+      "{}, {}, {} form (seed {}), {}{}{}, {} {}, {}", method_of(trial),
+      trial.plan.precision == Precision::kFloat64 ? "float64" : "float32", kForms.at(static_cast<int>(trial.form)),
+      trial.seed, shape(trial.topology.extent()), trial.topology.x.periodic ? " periodic in x" : "",
+      trial.topology.y.periodic ? " periodic in y" : "", execution.layout, shape(execution.block), workers);
+  if (trial.plan.multigrid) return setting;
+  return fmt::format("{}, omega {}, fuse {}, {} sweeps, {} every {}", setting, trial.plan.relaxation.omega,
+                     count(execution.fuse), trial.sweeps, kNorms.at(static_cast<int>(trial.norm)), trial.check_every);
 }
 
 std::optional<std::string> mismatch(const BackendFactory& make, const Trial& trial) {

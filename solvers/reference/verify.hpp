@@ -23,6 +23,7 @@ struct Trial {
   Norm norm = Norm::kResidual;
 };
 
+std::string method_of(const Trial& trial);
 std::string describe(const Trial& trial);
 
 // The first difference from the reference, if there is one. Fields must have the same bits, after an undo
