@@ -9,6 +9,7 @@
 #include "app/machine_command.hpp"
 #include "app/ranks.hpp"
 #include "app/run_command.hpp"
+#include "app/verify_command.hpp"
 #include "io/config/values.hpp"
 #include "io/text/words.hpp"
 #include "layouts/all.hpp"
@@ -171,6 +172,12 @@ int dispatch(int count, char** arguments) {
   machine.add_option("--format", machine_format, "json is what `inspect --machine` and the plots read")
       ->transform(CLI::IsMember({"text", "json"}, CLI::ignore_case));
 
+  CLI::App& verify = *app.add_subcommand("verify", "Check every layout, method and precision against the reference");
+  std::string backend = "cpu";
+  bool quick = false;
+  verify.add_option("--backend", backend, "cpu by default")->transform(CLI::IsMember({"cpu", "cuda"}, CLI::ignore_case));
+  verify.add_flag("--quick", quick, "Only a sample of the trials");
+
   try {
     app.parse(count, arguments);
   } catch (const CLI::Success& request) {
@@ -183,6 +190,7 @@ int dispatch(int count, char** arguments) {
   if (run) return run_command(run_flags.options());
   if (inspect) return inspect_command(inspect_options);
   if (machine) return machine_command(machine_format);
+  if (verify) return verify_command(backend == "cuda" ? BackendKind::kCuda : BackendKind::kCpu, quick);
   std::cerr << app.help();
   return kBadInput;
 }

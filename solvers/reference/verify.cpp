@@ -14,12 +14,6 @@ namespace {
 
 using Difference = std::optional<std::string>;
 
-std::vector<double> field_of(const Backend& backend, Extent grid) {
-  std::vector<double> u(grid.count());
-  backend.read(whole(grid), u.data());
-  return u;
-}
-
 Difference compare_fields(const std::vector<double>& u, const std::vector<double>& expected, Index nx) {
   const auto [got, wanted] = std::mismatch(u.begin(), u.end(), expected.begin());
   if (got == u.end()) return {};
@@ -80,6 +74,13 @@ Trial drawn(Trial trial, Extent largest, Dice& dice) {
 
 }  // namespace
 
+std::vector<double> field_of(const Backend& backend, const System& system) {
+  const Extent grid = system.topology().extent();
+  std::vector<double> u(grid.count());
+  backend.read(whole(grid), u.data());
+  return u;
+}
+
 std::string method_of(const Trial& trial) {
   constexpr std::array kOrders{"jacobi", "gauss-seidel", "red-black"};
   const Relaxation relaxation = trial.plan.relaxation;
@@ -128,16 +129,16 @@ std::optional<std::string> mismatch(const BackendFactory& make, const Trial& tri
     const Pass pass = plan_pass(trial.topology, trial.plan.relaxation.order, done,
                                 lesser(depth, trial.sweeps - done), trial.check_every, trial.norm);
     if (pass.undoable) {
-      const std::vector<double> before = field_of(*backend, grid);
+      const std::vector<double> before = field_of(*backend, system);
       backend->run(pass);
       backend->undo();
-      if (auto wrong = compare_fields(field_of(*backend, grid), before, grid.nx)) return "undone, " + *wrong;
+      if (auto wrong = compare_fields(field_of(*backend, system), before, grid.nx)) return "undone, " + *wrong;
     }
     for (const double total : backend->run(pass)) totals.push_back(total);
   }
   const double residual = backend->run(residual_pass()).at(0);
 
-  if (auto wrong = compare_fields(field_of(*backend, grid), expected.u, grid.nx)) return wrong;
+  if (auto wrong = compare_fields(field_of(*backend, system), expected.u, grid.nx)) return wrong;
   const Index checks = trial.check_every == 0 ? 0 : trial.sweeps / trial.check_every;
   if (std::ssize(totals) != checks) return fmt::format("{} checks came back, not {}", totals.size(), checks);
   for (Index i = 0; i < checks; ++i) {

@@ -23,6 +23,9 @@ struct Trial {
   Norm norm = Norm::kResidual;
 };
 
+// The whole iterate, dense and row-major.
+std::vector<double> field_of(const Backend& backend, const System& system);
+
 std::string method_of(const Trial& trial);
 std::string describe(const Trial& trial);
 

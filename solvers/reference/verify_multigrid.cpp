@@ -74,8 +74,7 @@ std::optional<std::string> multigrid_mismatch(const BackendFactory& make, const 
 
   const Vector expected = solution_of(DenseSystem(system));
   const Extent grid = trial.topology.extent();
-  Vector u(grid.count());
-  backend->read(whole(grid), u.data());
+  const Vector u = field_of(*backend, system);
   const auto [lowest, highest] = std::ranges::minmax(expected);
   const double size = std::max(std::abs(lowest), std::abs(highest));
   const double rounding = trial.plan.precision == Precision::kFloat64 ? 1e-12 : 2e-6;

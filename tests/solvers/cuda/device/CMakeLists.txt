@@ -1,0 +1,2 @@
+gridsolve_test(cuda_device_test gridsolve_reference)
+set_tests_properties(cuda_device_test PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED")
