@@ -172,10 +172,12 @@ int dispatch(int count, char** arguments) {
   machine.add_option("--format", machine_format, "json is what `inspect --machine` and the plots read")
       ->transform(CLI::IsMember({"text", "json"}, CLI::ignore_case));
 
-  CLI::App& verify = *app.add_subcommand("verify", "Check every layout, method and precision against the reference");
+  CLI::App& verify =
+      *app.add_subcommand("verify", "Check every layout, method and precision against the reference");
   std::string backend = "cpu";
   bool quick = false;
-  verify.add_option("--backend", backend, "cpu by default")->transform(CLI::IsMember({"cpu", "cuda"}, CLI::ignore_case));
+  verify.add_option("--backend", backend, "cpu by default")
+      ->transform(CLI::IsMember({"cpu", "cuda"}, CLI::ignore_case));
   verify.add_flag("--quick", quick, "Only a sample of the trials");
 
   try {

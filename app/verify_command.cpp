@@ -40,7 +40,8 @@ int verify_command(BackendKind backend, bool quick) {
     print_transient(fmt::format("trial {} of {}", ++done, trials.size()));
     Tally& tally = tallies[reference::method_of(trial)];
     ++tally.trials;
-    const auto mismatch = (trial.plan.multigrid ? reference::multigrid_mismatch : reference::mismatch)(make_backend, trial);
+    const auto mismatch =
+        (trial.plan.multigrid ? reference::multigrid_mismatch : reference::mismatch)(make_backend, trial);
     if (!mismatch) continue;
     ++tally.wrong;
     ++wrong;

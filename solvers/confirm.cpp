@@ -87,7 +87,8 @@ void confirm_on_host(const System& system, const Backend& backend, const SolverS
   if (found <= 1.01 * claimed + magnitudes.relative_residual(slack * slack)) return;
   outcome.status = Status::kNotConverged;
   outcome.reason = fmt::format(
-      "the GPU reported a residual of {:.3g}, but the host finds {:.3g}; run `gridsolve verify --backend cuda`",
+      "the GPU reported a residual of {:.3g}, but the host finds {:.3g}; run `gridsolve verify --backend "
+      "cuda`",
       claimed, found);
   outcome.residual = found;
   outcome.accuracy.reset();

@@ -42,8 +42,9 @@ double best_rate(double amount, Work work) {
 template <class T>
 double gflops(const Gpu& gpu) {
   const DeviceArray<T> results(Index{gpu.multiprocessors} * gpu.threads_per_multiprocessor);
-  return best_rate(2.0 * kChains * kSteps * results.size(),
-                   [&] { for_each({0, 0, results.size(), 1}, Arithmetic<T>{0.5, results.data()}); });
+  return best_rate(2.0 * kChains * kSteps * results.size(), [&] {
+    for_each({0, 0, results.size(), 1}, Arithmetic<T>{0.5, results.data()});
+  });
 }
 
 }  // namespace

@@ -59,7 +59,8 @@ struct Lattice {
   }
 
   Rect packed() const {
-    return {area_x.first / step_x, rows.first / step_y, ceil_div(area_x.end, step_x), ceil_div(rows.end, step_y)};
+    return {area_x.first / step_x, rows.first / step_y, ceil_div(area_x.end, step_x),
+            ceil_div(rows.end, step_y)};
   }
 
   // Calls use(x, y, row) if (i, j) stands for a point of the task. `row` is y before it is wrapped.
@@ -86,8 +87,8 @@ struct Iterate {
 };
 
 template <class H, class Step, class Context>
-__device__ void apply_at(const Step& step, const Context& context, const Lattice& lattice, int x, int y, int row,
-                         mg::Totals& totals) {
+__device__ void apply_at(const Step& step, const Context& context, const Lattice& lattice, int x, int y,
+                         int row, mg::Totals& totals) {
   if constexpr (Step::kOnLayout) {
     const auto& equations = context.equations;
     const int own_row = wrapped(row - lattice.first_system_row, equations.op.topology.y.size);
@@ -149,7 +150,8 @@ class DeviceExecutor final : public mg::Executor<H> {
 
   mg::OwnedPlane<H> allocate(const mg::PlaneSpec& spec) override {
     const mg::PlaneStorage storage(spec);
-    const auto arrays = std::make_shared<std::pair<DeviceArray<H>, DeviceArray<Index>>>(storage.size, storage.rows);
+    const auto arrays =
+        std::make_shared<std::pair<DeviceArray<H>, DeviceArray<Index>>>(storage.size, storage.rows);
     return {storage.view(arrays->first.data(), arrays->second.data()), arrays};
   }
 
@@ -186,9 +188,9 @@ class DeviceExecutor final : public mg::Executor<H> {
     const Cover cover(lattice.packed());
     const bool tallies = wanted && Step::kTallied != 0;
     const auto launch_with = [&](const auto& context) {
-      launch(step_kernel<H, Step, std::decay_t<decltype(context)>>, tallies ? lesser(cover.tiles, kSlots) : cover.tiles,
-             {cover.threads, tallies ? kTallyBytes : 0}, step, context, lattice, cover,
-             tallies ? partials_.data() : nullptr);
+      launch(step_kernel<H, Step, std::decay_t<decltype(context)>>,
+             tallies ? lesser(cover.tiles, kSlots) : cover.tiles, {cover.threads, tallies ? kTallyBytes : 0},
+             step, context, lattice, cover, tallies ? partials_.data() : nullptr);
     };
     if constexpr (Step::kOnLayout) {
       launch_with(Iterate<T>{equations_, u_.data()});

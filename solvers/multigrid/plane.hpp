@@ -32,6 +32,13 @@ struct Plane {
   GRIDSOLVE_HD H* at(I x, Index y) const {
     return data + rows[y] + ((x & 1) * static_cast<I>(odd) + (x >> 1));
   }
+
+  // For cursors that do not wrap x: repeats each end of a periodic row past the other.
+  void wrap_row(Index y) const {
+    if (!topology.x.periodic) return;
+    *at(-1, y) = *at(topology.x.size - 1, y);
+    *at(topology.x.size, y) = *at(0, y);
+  }
 };
 
 template <class H>

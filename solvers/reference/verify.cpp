@@ -105,12 +105,14 @@ std::string describe(const Trial& trial) {
                         execution.partition == Partition::kTiles ? "tiles" : "strips");
   const std::string setting = fmt::format(
       "{}, {}, {} form (seed {}), {}{}{}, {} {}, {}", method_of(trial),
-      trial.plan.precision == Precision::kFloat64 ? "float64" : "float32", kForms.at(static_cast<int>(trial.form)),
-      trial.seed, shape(trial.topology.extent()), trial.topology.x.periodic ? " periodic in x" : "",
-      trial.topology.y.periodic ? " periodic in y" : "", execution.layout, shape(execution.block), workers);
+      trial.plan.precision == Precision::kFloat64 ? "float64" : "float32",
+      kForms.at(static_cast<int>(trial.form)), trial.seed, shape(trial.topology.extent()),
+      trial.topology.x.periodic ? " periodic in x" : "", trial.topology.y.periodic ? " periodic in y" : "",
+      execution.layout, shape(execution.block), workers);
   if (trial.plan.multigrid) return setting;
   return fmt::format("{}, omega {}, fuse {}, {} sweeps, {} every {}", setting, trial.plan.relaxation.omega,
-                     count(execution.fuse), trial.sweeps, kNorms.at(static_cast<int>(trial.norm)), trial.check_every);
+                     count(execution.fuse), trial.sweeps, kNorms.at(static_cast<int>(trial.norm)),
+                     trial.check_every);
 }
 
 std::optional<std::string> mismatch(const BackendFactory& make, const Trial& trial) {
@@ -132,7 +134,8 @@ std::optional<std::string> mismatch(const BackendFactory& make, const Trial& tri
       const std::vector<double> before = field_of(*backend, system);
       backend->run(pass);
       backend->undo();
-      if (auto wrong = compare_fields(field_of(*backend, system), before, grid.nx)) return "undone, " + *wrong;
+      if (auto wrong = compare_fields(field_of(*backend, system), before, grid.nx))
+        return "undone, " + *wrong;
     }
     for (const double total : backend->run(pass)) totals.push_back(total);
   }

@@ -71,7 +71,8 @@ TEST_F(CudaBackend, KeepsFieldsOnTheDeviceAndWaitsOnlyAtChecks) {
   plan.execution.fuse = 4;
   const auto backend = make();
   record.waits = 0;
-  for (int pass = 0; pass < 3; ++pass) backend->run(plan_pass(system.topology(), Order::kColoured, 0, 4, 0, {}));
+  for (int pass = 0; pass < 3; ++pass)
+    backend->run(plan_pass(system.topology(), Order::kColoured, 0, 4, 0, {}));
   EXPECT_EQ(record.waits, 0);
   backend->run(plan_pass(system.topology(), Order::kColoured, 0, 4, 2, Norm::kMaxChange));
   EXPECT_EQ(record.waits, 1);
@@ -160,7 +161,8 @@ TEST(Locator, AgreesWithEveryLayoutFarPastTwoToThe32Points) {
         const std::vector<Index> table = cuda::block_table(layout);
         const cuda::Locator at(layout, table.empty() ? nullptr : table.data());
         for (int i = 0; i < 1000; ++i) {
-          const Index x = i == 0 ? grid.nx - 1 : random() % grid.nx, y = i == 0 ? grid.ny - 1 : random() % grid.ny;
+          const Index x = i == 0 ? grid.nx - 1 : random() % grid.nx,
+                      y = i == 0 ? grid.ny - 1 : random() % grid.ny;
           ASSERT_EQ(at(x, y), offset_of(layout, x, y)) << name << " " << x << " " << y;
         }
       });
