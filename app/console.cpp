@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "io/text/words.hpp"
+#include "solvers/errors.hpp"
 
 #include "solvers/errors.hpp"
 
@@ -18,11 +19,13 @@ namespace {
 
 constexpr std::string_view kEraseLine = "\r\033[K";
 bool transient_shown = false;
+int stdout_error = 0;
 
 void put(std::FILE* stream, std::string_view text) {
   if (std::exchange(transient_shown, false)) put(stderr, kEraseLine);
   std::fwrite(text.data(), 1, text.size(), stream);
   std::fflush(stream);
+  if (stream == stdout && std::ferror(stream) != 0 && stdout_error == 0) stdout_error = errno;
 }
 
 }  // namespace
@@ -33,6 +36,11 @@ void print_data(std::string_view text) {
   put(stdout, text);
   if (std::ferror(stdout) != 0)
     throw MachineError(fmt::format("cannot write the output: {}", std::strerror(errno)));
+}
+
+void check_results_printed() {
+  if (stdout_error == 0 || stdout_error == EPIPE) return;
+  throw MachineError(fmt::format("cannot write to stdout: {}", std::strerror(stdout_error)));
 }
 
 void print_warning(std::string_view message) {

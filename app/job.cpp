@@ -74,7 +74,12 @@ bool Job::finished() const {
   if (!earlier) return false;
   const Status status = earlier->outcome().status;
   return (status == Status::kConverged || status == Status::kCompleted) &&
-         emit_yaml(stored_config(*earlier).at("solver")) == emit_yaml(config.resolved.at("solver"));
+         !differing_section(stored_config(*earlier), config.resolved, {"solver"});
+}
+
+bool Job::adds_nothing() const {
+  return finished() && !config.output.png &&
+         !differing_section(stored_config(*earlier), config.resolved, {"exact", "probes", "output"});
 }
 
 Job read_job(RunOptions options) {
@@ -82,15 +87,20 @@ Job read_job(RunOptions options) {
   Job job{std::move(options), {}, {}, {}};
   if (job.options.resume) job.earlier.emplace(*job.options.resume);
   job.config = read_config(base_config(job), job.options.overrides);
+  warn_of_unused_tolerance(job);
+  job.seconds_reading = watch.seconds();
+  return job;
+}
+
+void take_fingerprints(Job& job) {
+  const Stopwatch watch;
   std::map<std::filesystem::path, std::string> known;
   for (const auto& [key, path] : job.config.inputs) {
     if (!known.contains(path)) known[path] = fingerprint(path);
     job.fingerprints[key] = known[path];
   }
   if (job.earlier) check_resumable(job);
-  warn_of_unused_tolerance(job);
-  job.seconds_reading = watch.seconds();
-  return job;
+  job.seconds_reading += watch.seconds();
 }
 
 BackendPlan outline_plan(const Config& config) {

@@ -28,10 +28,16 @@ struct Job {
   Outcome so_far() const;
   // Whether the resumed run has already reached what is asked for.
   bool finished() const;
+  // Whether its file also holds all that is asked for.
+  bool adds_nothing() const;
 };
 
-// Throws InputError for bad input, and for a checkpoint of another problem.
+// Throws InputError for bad input.
 Job read_job(RunOptions options);
+
+// Reads the input files through, so it comes after the quick checks. Throws InputError if the job resumes
+// another problem.
+void take_fingerprints(Job& job);
 
 // The plan as far as it is known without the equations.
 BackendPlan outline_plan(const Config& config);

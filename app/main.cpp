@@ -205,6 +205,7 @@ int main(int count, char** arguments) {
   try {
     if (!join_ranks({arguments, arguments + count})) return 0;
     const int status = dispatch(count, arguments);
+    if (status == 0) check_results_printed();
     release_ranks();
     return status;
   } catch (const InputError& error) {

@@ -52,6 +52,7 @@ class Run {
         seconds_io_(job.seconds_reading) {}
 
   int perform() {
+    if (job_.finished()) return finish(reload());
     const Index repeat = job_.options.repeat;
     Outcome outcome = solve_once();
     for (Index i = 0; repeat > 1 && i < repeat && outcome.status != Status::kInterrupted; ++i) {
@@ -74,17 +75,24 @@ class Run {
     return seconds;
   }
 
+  Outcome reload() {
+    timings_.push_back({prepare_backend(), 0});
+    Outcome outcome = job_.earlier->outcome();
+    outcome.residual = relative_residual(*backend_);
+    return outcome;
+  }
+
   Outcome solve_once() {
     const double seconds_setup = prepare_backend(), earlier_io = seconds_io_;
     const Outcome start = job_.so_far();
+    const auto paused = [&] { return seconds_io_ - earlier_io; };  // for checkpoints
     const Stopwatch watch;
     Progress progress(job_.config.solver.stop, start.iterations);
     Monitor monitor;
     monitor.proceed = [&](const Outcome& so_far, std::optional<double> remaining) {
       if (stop_signal() != 0) return false;
       if (!job_.options.quiet) progress.show(so_far, remaining);
-      if (checkpoint_is_due())
-        checkpoint(so_far, {seconds_setup, watch.seconds() - (seconds_io_ - earlier_io)});
+      if (checkpoint_is_due()) checkpoint(so_far, {seconds_setup, watch.seconds() - paused()});
       return true;
     };
     monitor.warn = [&, first = !std::exchange(warned_, true)](const std::string& message) {
@@ -94,8 +102,7 @@ class Run {
     Outcome outcome = solve(discretisation_, *backend_, job_.config.solver, monitor, start);
     readings_ = meter.read();
     if (outcome.status == Status::kInterrupted) timings_.clear();
-    timings_.push_back(
-        {seconds_setup + outcome.seconds_setup, outcome.seconds_solve - (seconds_io_ - earlier_io)});
+    timings_.push_back({seconds_setup + outcome.seconds_setup, outcome.seconds_solve - paused()});
     return outcome;
   }
 
@@ -141,15 +148,22 @@ class Run {
     }
     if (readings_.warning) print_warning(*readings_.warning);
     if (!job_.options.quiet) print_result(summary_of(report, files));
+    return announce(outcome, file.path());
+  }
 
-    if (interrupted) {
-      print_error(fmt::format("stopped by SIG{} after iteration {}; carry on with: gridsolve run --resume {}",
-                              sigabbrev_np(stop_signal()), outcome.iterations, shell_word(file.path())));
+  // Says why the exit status is not 0, and returns it.
+  int announce(const Outcome& outcome, const std::filesystem::path& file) {
+    if (outcome.status == Status::kInterrupted) {
+      const std::filesystem::path& result = destination_.result().path();
+      print_error(
+          fmt::format("stopped by SIG{} after iteration {}; carry on with: gridsolve run --resume {}{}",
+                      sigabbrev_np(stop_signal()), outcome.iterations, shell_word(file),
+                      file == result ? "" : fmt::format(" -o {} --force", shell_word(result))));
       return kStoppedBySignal + stop_signal();
     }
     if (outcome.status != Status::kNotConverged) return 0;
-    print_error(fmt::format("did not converge: {}; {} is marked not-converged", outcome.reason,
-                            file.path().string()));
+    print_error(
+        fmt::format("did not converge: {}; {} is marked not-converged", outcome.reason, file.string()));
     return kNotConverged;
   }
 
@@ -168,15 +182,17 @@ class Run {
 }  // namespace
 
 int run_command(RunOptions options) {
-  const Job job = read_job(std::move(options));
+  Job job = read_job(std::move(options));
   if (job.options.dry_run) {
+    take_fingerprints(job);
     dry_run(job);
     return 0;
   }
   enlist_ranks(job);
+  take_fingerprints(job);
   catch_stop_signals();
   Destination destination(job);
-  if (job.finished() && destination.resumes_in_place() && destination.picture() == nullptr) {
+  if (job.adds_nothing() && destination.resumes_in_place()) {
     const Outcome& outcome = job.earlier->outcome();
     if (!job.options.quiet) {
       print_result(fmt::format("{} is already {} after {} iterations, and is left as it is\n",

@@ -148,13 +148,13 @@ Config read_config(Node root, const std::vector<Override>& overrides) {
   return config;
 }
 
-std::optional<std::string> differing_section(const Node& a, const Node& b) {
+std::optional<std::string> differing_section(const Node& a, const Node& b, const Words& sections) {
   std::array trees{a, b};
   for (Node& tree : trees) {
     for (Node* name : input_names(tree)) name->text.clear();
   }
-  for (const char* name : {"parameters", "grid", "equation", "boundary", "regions"}) {
-    if (!same_values(trees[0].find(name), trees[1].find(name))) return name;
+  for (const std::string_view name : sections) {
+    if (!same_values(trees[0].find(name), trees[1].find(name))) return std::string(name);
   }
   return std::nullopt;
 }

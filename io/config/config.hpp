@@ -30,8 +30,11 @@ Node built_in_plate();
 // Applies the overrides in order, then checks and reads everything. Throws InputError.
 Config read_config(Node root, const std::vector<Override>& overrides = {});
 
-// The first section in which two resolved configs pose different equations, if any. The names of input files
-// do not count.
-std::optional<std::string> differing_section(const Node& a, const Node& b);
+inline const Words kEquationSections{"parameters", "grid", "equation", "boundary", "regions"};
+
+// The first of these sections in which two resolved configs differ, if any. The names of input files do not
+// count.
+std::optional<std::string> differing_section(const Node& a, const Node& b,
+                                             const Words& sections = kEquationSections);
 
 }  // namespace gridsolve

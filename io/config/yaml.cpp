@@ -143,7 +143,24 @@ class TreeBuilder final : public YAML::EventHandler {
   std::size_t bytes_ = 0;
 };
 
+// yaml-cpp takes no lone CR for a line's end, and text pasted from a page has no-break spaces.
+std::string with_plain_blanks(std::string_view text) {
+  if (text.find('\0') != std::string::npos) return std::string(text);  // UTF-16, which it decodes itself
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  std::string plain;
+  for (; !text.empty(); text.remove_prefix(1)) {
+    if (text.starts_with(kNoBreakSpace)) {
+      plain += ' ';
+      text.remove_prefix(1);
+    } else if (!text.starts_with("\r\n")) {
+      plain += text[0] == '\r' ? '\n' : text[0];
+    }
+  }
+  return plain;
+}
+
 std::string advice_for(const std::string& text, const YAML::Exception& error) {
+  if (text.find("```") != std::string::npos) return "; remove the ``` lines";
   if (text.find("\n\t") != std::string::npos) return "; indent with spaces, not tabs";
   if (error.msg.find("escape") != std::string::npos) return "; put a path with backslashes in single quotes";
   if (error.msg == YAML::ErrorMsg::MAP_VALUE)
@@ -177,7 +194,7 @@ Node parse_yaml(const std::string& text, const std::string& name) {
     throw InputError(
         fmt::format("{}: too large: a config may have at most {} MiB", name, kLargestConfig >> 20));
   }
-  std::istringstream stream(text);
+  std::istringstream stream(with_plain_blanks(text));
   TreeBuilder builder(name);
   try {
     YAML::Parser parser(stream);

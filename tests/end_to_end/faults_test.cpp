@@ -29,6 +29,12 @@ TEST(Faults, AFailedWriteGivesOneLineAndKeepsTheEarlierFile) {
   }
 }
 
+TEST(Faults, AFullDiskUnderStdoutIsAFailure) {
+  const Finished failed = Sandbox().gridsolve("run --dry-run >/dev/full");
+  EXPECT_EQ(failed.status, 1);
+  EXPECT_THAT(failed.err, HasSubstr("No space left"));
+}
+
 TEST(Faults, KeepsWhatExistsUnlessForced) {
   const Sandbox box;
   box.write("plate.h5", "result");

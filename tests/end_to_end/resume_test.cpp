@@ -101,7 +101,8 @@ TEST_F(Resume, AfterAKillAtAnyMomentTheCheckpointIsWhole) {
 
 TEST_F(Resume, AForcedRunKeepsTheEarlierFileUntilItEnds) {
   box.write("a.h5", "earlier");
-  stop("c.yaml -o a.h5 --force --checkpoint-seconds 0.001", "a.checkpoint.h5", SIGTERM);
+  EXPECT_THAT(stop("c.yaml -o a.h5 --force --checkpoint-seconds 0.001", "a.checkpoint.h5", SIGTERM).err,
+              HasSubstr("--resume a.checkpoint.h5 -o a.h5 --force"));
   EXPECT_EQ(box.read("a.h5"), "earlier");
   const double total = box.number("a.checkpoint.h5", "iterations") + 100;
   run(fmt::format("--resume a.checkpoint.h5 -o a.h5 --force --sweeps {}", total));
@@ -122,6 +123,23 @@ TEST_F(Resume, GoesOnToTheSameTolerance) {
   const std::string finished = box.read("part.h5");
   run("--resume part.h5");
   EXPECT_TRUE(box.read("part.h5") == finished);
+  const std::vector<double> field = box.dataset("part.h5");
+  run("--resume part.h5 --set probes.low=[0.5,0]");
+  EXPECT_TRUE(same_bits(box.dataset("part.h5"), field));
+  EXPECT_EQ(box.number("part.h5", "results/probes/low"), 0);
+}
+
+// Never write the stored file again: it stands for the files that users have.
+TEST_F(Resume, AStoredFileOfFormatOne) {
+  copy_file(project_file("tests/end_to_end/data/format_1.h5"), box.path("old.h5"));
+  EXPECT_THAT(box.gridsolve("inspect old.h5").out, HasSubstr("interrupted"));
+  box.write("old.yaml", box.text("old.h5", "config"));
+  run("old.yaml -o unbroken.h5 --checkpoint-seconds 0");
+  run("--resume old.h5 --checkpoint-seconds 0");
+  EXPECT_EQ(box.number("old.h5", "iterations"), 100);
+  EXPECT_LT(box.number("old.h5", "counters/updates"), box.number("unbroken.h5", "counters/updates"));
+  EXPECT_THAT(box.dataset("old.h5"),
+              Pointwise(testing::NanSensitiveDoubleNear(1e-12), box.dataset("unbroken.h5")));
 }
 
 TEST_F(Resume, NoticesAnotherProblem) {

@@ -87,6 +87,8 @@ TEST(Config, ReadsAsPeopleSaveIt) {
       "solver: {method: Gauss_Seidel, sweeps: 1e6}";
   EXPECT_EQ(resolved(typed), clean);
   EXPECT_EQ(resolved("\xEF\xBB\xBF---\r\n" + typed + "\r\n...\r\n"), clean);
+  EXPECT_EQ(resolved(kPlate + "solver: # old\r\xC2\xA0 method:\xC2\xA0gauss-seidel\r  sweeps: 1e6\r"), clean);
+  EXPECT_EQ(read(resolved(kPlate + R"(probes: {"a\xa0": [0, 0]})")).problem.probes.at(0).name, "a\xC2\xA0");
   std::string utf16 = "\xFF\xFE";
   for (const char c : clean) utf16 += {c, '\0'};
   EXPECT_EQ(resolved(utf16), clean);
