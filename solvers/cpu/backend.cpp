@@ -38,8 +38,8 @@ class CpuBackend final : public Backend {
 
   void provide(multigrid::Executors& executors) override {
     sweeper_.forget();
-    executors = make_executors(FineGrid<T>{&addressing_, loaded_.view(), loaded_.u.data()}, *execution_.threads,
-                               find_simd_target(execution_.simd).id);
+    executors = make_executors(FineGrid<T>{&addressing_, loaded_.view(), loaded_.u.data()},
+                               *execution_.threads, find_simd_target(execution_.simd).id);
   }
 
   void read(Rect area, double* values) const override { loaded_.u.read(area, values); }
@@ -71,7 +71,7 @@ class CpuBackend final : public Backend {
 
   bool exceeds_cache() const {
     return (LoadedSystem<T, L>::array_count(interior_) + 1) * addressing_.size * Index{sizeof(T)} >
-           caches().l3;
+           caches().capacity(*execution_.threads);
   }
 
   void provide_spare(const Pass& pass) {

@@ -1,7 +1,6 @@
 #include "solvers/cpu/choices.hpp"
 
 #include <omp.h>
-#include <unistd.h>
 
 #include <algorithm>
 
@@ -12,16 +11,12 @@ namespace {
 
 constexpr int kMaxFuse = 128;
 
-Index cache_size(int name, Index typical) {
-  const Index size = sysconf(name);
-  return size > 0 ? size : typical;
-}
-
 // Rows long enough for the hardware prefetcher, three of which stay in L1, and blocks small enough to deal
 // out evenly. The shape divides the grid as nearly as it can, as ragged blocks waste memory.
 Extent choose_block(Extent grid, int threads) {
   const Index widest = caches().l1 / (4 * Index{sizeof(double)});
-  const Index across = std::max(ceil_div(grid.nx, widest), std::min<Index>(grid.nx / 256, threads / 2));
+  const Index fewest = ceil_div(grid.nx, widest), shared = lesser(round_up(fewest, threads), grid.nx / 256);
+  const Index across = fewest == 1 && threads <= 2 ? 1 : greater(fewest, shared);
   const Index width = round_up(ceil_div(grid.nx, across), kLineElements);
   const Index tallest = std::max<Index>(32, 4096 / width);
   return {width, std::clamp<Index>(grid.ny / (16 * threads), 1, tallest)};
@@ -38,13 +33,6 @@ int choose_fuse(const Topology& topology, const std::optional<Interior>& interio
 }
 
 }  // namespace
-
-const Caches& caches() {
-  static const Caches sizes{cache_size(_SC_LEVEL1_DCACHE_SIZE, 32 << 10),
-                            cache_size(_SC_LEVEL2_CACHE_SIZE, 1 << 20),
-                            cache_size(_SC_LEVEL3_CACHE_SIZE, 16 << 20)};
-  return sizes;
-}
 
 ExecutionSettings choose_execution(const Topology& topology, const std::optional<Interior>& interior,
                                    const BackendPlan& plan) {

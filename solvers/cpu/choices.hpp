@@ -2,14 +2,9 @@
 #pragma once
 
 #include "solvers/backend.hpp"
+#include "solvers/cpu/caches.hpp"
 
 namespace gridsolve::cpu {
-
-struct Caches {
-  Index l1, l2, l3;  // bytes of data
-};
-
-const Caches& caches();
 
 // The plan's execution settings with nothing left open, and the fuse depth cut to what the order allows.
 ExecutionSettings choose_execution(const Topology& topology, const std::optional<Interior>& interior,

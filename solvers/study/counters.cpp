@@ -51,10 +51,11 @@ Facts relaxation_counters(const FinishedSolve& solve) {
                       element_bytes(plan.precision)};
   Facts counters;
   if (!on_ranks) {
-    counters =
-        execution.backend == BackendKind::kCuda
-            ? gpu_counters(arrays, outcome.passes)
-            : cpu_counters({arrays, plan.relaxation.order, execution, cpu::caches().l3}, outcome.ledger);
+    counters = execution.backend == BackendKind::kCuda
+                   ? gpu_counters(arrays, outcome.passes)
+                   : cpu_counters({arrays, plan.relaxation.order, execution,
+                                   cpu::caches().capacity(*execution.threads)},
+                                  outcome.ledger);
   }
   counters["flops"] =
       static_cast<double>(outcome.updates) * flops_per_update(interior, plan.relaxation.omega);

@@ -1,0 +1,1 @@
+gridsolve_test(relaxation_test gridsolve_solvers gridsolve_reference gridsolve_discrete gridsolve_direct_solve)
