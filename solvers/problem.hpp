@@ -47,6 +47,7 @@ struct InputField {
   double constant = 0;  // the value, unless there is a sampler
   Sampler sampler = {};
   std::string origin = {};  // starts every message about it: "wall.yaml:7: equation.source"
+  std::string note = {};    // what the summary should say of a region that it selects
 
   bool varies() const { return sampler != nullptr; }
 };

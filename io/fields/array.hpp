@@ -20,6 +20,7 @@ class Array {
   Extent shape;
   // Why the file might be meant to have another shape, if it might. The grid's size then has to confirm it.
   std::string doubt;
+  std::string note;  // for the summary
 };
 
 // The shape of an array with these dimensions, slowest first. A list is one row, and spare dimensions of 1

@@ -12,7 +12,7 @@ namespace {
 
 constexpr Index kLargestText = Index{1} << 32;
 constexpr auto kNone = std::string_view::npos;
-constexpr std::string_view kNoBreakSpace = "\u00a0", kMinus = "\u2212";
+constexpr std::string_view kNoBreakSpace = "\u00a0", kNarrowSpace = "\u202f", kMinus = "\u2212";
 
 bool is_blank(char c) { return c == ' ' || c == '\t'; }
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -26,7 +26,7 @@ std::string from_utf16(std::string_view bytes, bool big_endian) {
     if (unit < 0x80) {
       text += static_cast<char>(unit);
     } else {
-      text += unit == 0xa0 ? " " : unit == 0x2212 ? "-" : "?";
+      text += unit == 0xa0 || unit == 0x202f ? kNoBreakSpace : unit == 0x2212 ? "-" : "?";
     }
   }
   return text;
@@ -51,6 +51,21 @@ std::string_view unpadded(std::string_view cell) {
     if (cell.ends_with(kNoBreakSpace)) cell.remove_suffix(kNoBreakSpace.size());
   }
   return cell;
+}
+
+// Takes out thousands separators that can be nothing else: "1,300.5", "1.300,5", "1'300", or a no-break
+// space.
+void ungroup(std::string& number) {
+  const std::size_t point = number.rfind('.'), comma = number.rfind(',');
+  const std::string_view first_mark = point == kNone || comma == kNone ? "'" : point < comma ? "." : ",";
+  for (const std::string_view mark : {first_mark, kNoBreakSpace, kNarrowSpace}) {
+    for (std::size_t at = number.find(mark); at != kNone && at > 0; at = number.find(mark, at)) {
+      const std::size_t group = at + mark.size(),
+                        end = std::min(number.find_first_not_of("0123456789", group), number.size());
+      if (end != group + 3 || !is_digit(number[at - 1])) return;
+      number.erase(at, mark.size());
+    }
+  }
 }
 
 }  // namespace
@@ -133,6 +148,7 @@ std::optional<double> parse_cell(std::string_view text) {
   std::string plain = lowercase(text);
   if (plain == "true" || plain == "false") return plain == "true" ? 1 : 0;
   for (std::size_t at = 0; (at = plain.find(kMinus, at)) != kNone;) plain.replace(at, kMinus.size(), 1, '-');
+  ungroup(plain);
   std::ranges::replace(plain, ',', '.');
   std::ranges::replace(plain, 'd', 'e');
   return parse_number(plain);

@@ -33,7 +33,8 @@ struct Cells {
   Index count() const { return std::ssize(texts); }
 };
 
-// Also reads a decimal comma, a typographic minus, Fortran's 1D3, and TRUE and FALSE.
+// Also reads a decimal comma, unmistakable thousands separators, a typographic minus, Fortran's 1D3, and TRUE
+// and FALSE.
 std::optional<double> parse_cell(std::string_view text);
 
 // Whether a cell was meant as a value, even if it is mistyped or stands for a missing one.

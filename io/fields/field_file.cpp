@@ -53,6 +53,7 @@ class Flipped final : public Array {
   explicit Flipped(std::unique_ptr<Array> stored) : stored_(std::move(stored)) {
     shape = stored_->shape;
     doubt = stored_->doubt;
+    note = stored_->note;
   }
 
   void read(Rect area, double* out) const override {
@@ -137,7 +138,8 @@ void FileField::refuse_shape(const std::string& wanted, Extent grid) const {
 
 InputField FileField::on_grid(Extent grid) const {
   if (array_->shape != grid) refuse_shape("the grid is " + describe(grid), grid);
-  return {0, [array = array_](const Places& places, double* out) { array->read(places.area, out); }, origin_};
+  const auto sampler = [array = array_](const Places& places, double* out) { array->read(places.area, out); };
+  return {0, sampler, origin_, array_->note};
 }
 
 InputField FileField::on_edge(Extent grid, Side side) const {

@@ -1,9 +1,11 @@
 #include <fmt/format.h>
+#include <omp.h>
 
 #include <algorithm>
 
 #include "io/fields/raw_array.hpp"
 #include "io/hdf5/read.hpp"
+#include "io/result/format.hpp"
 
 namespace gridsolve {
 namespace {
@@ -35,6 +37,23 @@ std::optional<Element> plain_element(hid_t type) {
   if (H5Tget_class(type) != H5T_INTEGER || H5Tget_precision(type) != 8 * H5Tget_size(type))
     return std::nullopt;
   return element_of(H5Tget_sign(type) == H5T_SGN_NONE ? 'u' : 'i', bytes, big_endian);
+}
+
+// Each thread reads its own thin bands of rows. The default cache would decompress their chunks for each
+// afresh.
+Handle cached_access(hid_t dataset, const std::vector<Index>& dimensions) {
+  Handle access(H5Pcreate(H5P_DATASET_ACCESS));
+  std::array<hsize_t, H5S_MAX_RANK> chunk{};
+  const int rank = H5Pget_chunk(Handle(H5Dget_create_plist(dataset)), H5S_MAX_RANK, chunk.data());
+  std::size_t row_of_chunks = H5Tget_size(Handle(H5Dget_type(dataset)));
+  bool past_y = false;
+  for (int d = 0; d < rank; ++d) {
+    row_of_chunks *= past_y ? dimensions[d] + chunk[d] - 1 : chunk[d];
+    past_y |= dimensions[d] > 1;
+  }
+  constexpr std::size_t kSlots = 65521, kLeastBytes = 8 << 20;
+  H5Pset_chunk_cache(access, kSlots, std::max(kLeastBytes, 2 * row_of_chunks * omp_get_max_threads()), 0);
+  return access;
 }
 
 // Any other dataset: chunked, compressed, or of an unusual type.
@@ -77,11 +96,11 @@ class SlabArray final : public Array {
 
 std::unique_ptr<Array> read_hdf5_array(SourceFile file, const std::string& name) {
   const auto lock = lock_hdf5();
-  const Handle root = open_hdf5(file.path());
-  // Pieces are read many times over, and the default cache of 1 MB would decompress them afresh each time.
-  const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
-  H5Pset_chunk_cache(access, 65521, std::size_t{128} << 20, 0);
-  Handle dataset(H5Dopen2(root, name.c_str(), access));
+  Handle root = open_hdf5(file.path());
+  // Other programs have a format_version too, but not gridsolve's counters.
+  if (read_attributes(root, "/").contains("format_version") && has_object(root, "counters"))
+    root = open_result(file.path());
+  Handle dataset(H5Dopen2(root, name.c_str(), H5P_DEFAULT));
   if (!dataset.valid()) file.refuse(fmt::format("there is no dataset {}. {}", name, list_datasets(root)));
 
   const Handle type(H5Dget_type(dataset));
@@ -102,6 +121,9 @@ std::unique_ptr<Array> read_hdf5_array(SourceFile file, const std::string& name)
     const Extent shape = shape_from(dimensions, file);
     return raw_array(std::move(file), offset, shape, *element, false);
   }
+  const Handle access = cached_access(dataset, dimensions);
+  dataset = {};  // a dataset keeps its cache for as long as it is open
+  dataset = Handle(H5Dopen2(root, name.c_str(), access));
   return std::make_unique<SlabArray>(std::move(file), std::move(dataset), std::move(dimensions));
 }
 

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <functional>
 #include <map>
+#include <set>
+#include <utility>
 
 #include "io/fields/array.hpp"
 #include "io/text/words.hpp"
@@ -154,6 +156,43 @@ std::string commonest_colours(const SourceFile& file) {
   return fmt::format("Its commonest colours are {}", fmt::join(names, ", "));
 }
 
+// Whether a colour lies between two others, as the pixels of a smoothed outline do.
+bool is_blend(std::uint32_t from, std::uint32_t middle, std::uint32_t to) {
+  return middle != from && middle != to && std::ranges::all_of(std::array{0, 8, 16}, [=](int shift) {
+           const int a = from >> shift & 255, m = middle >> shift & 255, b = to >> shift & 255;
+           return (m - a) * (b - m) >= 0;
+         });
+}
+
+std::unique_ptr<Array> select_colour(const SourceFile& file, Decoder& decoder, Extent size,
+                                     std::uint32_t wanted) {
+  constexpr std::size_t kTellingBlends = 4;
+  auto mask = std::make_unique<CodedArray<std::uint8_t>>(size, std::vector{0.0, 1.0});
+  std::uint8_t* codes = mask->codes.data();
+  std::set<std::uint32_t> blends;
+  std::uint32_t earlier = wanted, previous = wanted;
+  decoder.read_pixels(size, [&](Index p, Pixel pixel) {
+    const std::uint32_t colour = pixel.colour();
+    codes[p] = colour == wanted ? 1 : 0;
+    const bool three_colours =
+        (earlier == wanted) & (previous != wanted) & (colour != wanted) & (colour != previous);
+    if (three_colours && blends.size() < kTellingBlends && is_blend(wanted, previous, colour))
+      blends.insert(previous);
+    earlier = std::exchange(previous, colour);
+  });
+  if (std::find(codes, codes + size.count(), 1) == codes + size.count()) {
+    file.refuse(fmt::format("no pixel has the colour #{:06x}, so it selects nothing. {}", wanted,
+                            commonest_colours(file)));
+  }
+  if (blends.size() == kTellingBlends) {
+    mask->note = fmt::format(
+        "{} seems to have smoothed outlines. Only pixels of exactly #{:06x} are selected, not the "
+        "blended ones around them: for sharp regions, export it without anti-aliasing.",
+        file.path().filename().string(), wanted);
+  }
+  return mask;
+}
+
 }  // namespace
 
 std::unique_ptr<Array> read_png(const SourceFile& file, const FieldFile& keys) {
@@ -161,15 +200,7 @@ std::unique_ptr<Array> read_png(const SourceFile& file, const FieldFile& keys) {
     file.refuse("`color` selects and `range` maps grey levels: give only one of them");
   Decoder decoder(file);
   const Extent size = decoder.read_size();
-  if (keys.color) {
-    const std::uint32_t wanted = parse_colour(*keys.color, file);
-    auto mask = std::make_unique<CodedArray<std::uint8_t>>(size, std::vector{0.0, 1.0});
-    std::uint8_t* codes = mask->codes.data();
-    decoder.read_pixels(size, [=](Index p, Pixel pixel) { codes[p] = pixel.colour() == wanted ? 1 : 0; });
-    if (std::find(codes, codes + size.count(), 1) != codes + size.count()) return mask;
-    file.refuse(fmt::format("no pixel has the colour #{:06x}, so it selects nothing. {}", wanted,
-                            commonest_colours(file)));
-  }
+  if (keys.color) return select_colour(file, decoder, size, parse_colour(*keys.color, file));
   const auto [black, white] = keys.range.value_or(std::array{0.0, 1.0});
   std::vector<double> values(kFull + 1);
   for (std::uint32_t level = 0; level <= kFull; ++level)

@@ -30,20 +30,45 @@ class Table final : public Array {
   Index columns;  // one more than the shape has, where the first holds labels
 };
 
-// How the cells of a row spell their numbers.
-struct Spelling {
-  std::string_view point, comma;  // a cell with each, if there is one
-  bool sure_comma = false;        // some comma cannot be a thousands separator
+// What some cells show of a point, or of a comma, as their last mark.
+struct Mark {
+  std::string_view example;
+  Index line = 0;
+  bool decimal = false;  // it cannot always be a thousands separator
 
-  void note(std::string_view cell) {
-    if (point.empty() && cell.find('.') != kNone) point = cell;
-    const std::size_t at = sure_comma ? kNone : cell.find(',');
-    if (at == kNone) return;
-    comma = cell;
+  void note(std::string_view cell, std::size_t at, Index number) {
     const std::size_t first = cell.find_first_of("0123456789");
-    sure_comma = cell.size() != at + 4 || first >= at || at - first > 3 || cell[first] == '0' ||
-                 cell.find_first_of("eE") != kNone;
+    *this += {cell, number,
+              cell.size() != at + 4 || first >= at || at - first > 3 || cell[first] == '0' ||
+                  cell.find_first_of("eE") != kNone};
   }
+
+  void operator+=(const Mark& later) {
+    if (line == 0) *this = later;
+    decimal |= later.decimal;
+  }
+};
+
+struct Spelling {
+  Mark point, comma;
+  bool unmarked = false;  // some cell has neither
+
+  void note(std::string_view cell, Index line) {
+    std::size_t at = cell.size();
+    while (at > 0 && cell[at - 1] != '.' && cell[at - 1] != ',') --at;
+    unmarked |= at == 0;
+    if (at == 0) return;
+    Mark& mark = cell[at - 1] == '.' ? point : comma;
+    if (!mark.decimal) mark.note(cell, at - 1, line);
+  }
+
+  void operator+=(const Spelling& later) {
+    point += later.point;
+    comma += later.comma;
+    unmarked |= later.unmarked;
+  }
+
+  bool whole() const { return point.line == 0 && comma.line == 0; }
 };
 
 // Whether values 0 to count - 1 run 0, 1, 2 or 1, 2, 3.
@@ -93,17 +118,19 @@ class TableReader {
         const auto value = parse_cell(cells.texts[x]);
         if (!value && !(labelled && x == 0)) refuse_cell(rows_[y], cells, x);
         table->values[y * size.nx + x] = value.value_or(y);
-        if (value) spellings[y].note(cells.texts[x]);
+        if (value) spellings[y].note(cells.texts[x], rows_[y].number);
       }
     });
-    check_spellings(spellings);
+    Spelling all;
+    for (const Spelling& row : spellings) all += row;
+    check_spelling(all);
     const bool numbered = size.nx > 1 && counts_up(table->values.data(), size.ny, size.nx);
     if (labelled && numbered) {
       --table->shape.nx;
     } else if (labelled || (numbered && header_.count() > 0)) {
       table->doubt = "its first column may label the rows; if so, remove it";
     } else {
-      table->doubt = doubt_of(*table, spellings);
+      table->doubt = doubt_of(*table, spellings[0], all);
     }
     return table;
   }
@@ -147,41 +174,38 @@ class TableReader {
                              grouped ? ". Save the table without thousands separators" : ""));
   }
 
-  void check_spellings(const std::vector<Spelling>& spellings) const {
-    const auto with = [&](std::string_view Spelling::*mark) {
-      return std::ranges::find_if(spellings, [&](const Spelling& s) { return !(s.*mark).empty(); });
-    };
-    const auto line = [&](auto row) { return rows_[row - spellings.begin()].number; };
-    const auto point = with(&Spelling::point), comma = with(&Spelling::comma);
-    if (comma == spellings.end()) return;
-    if (point != spellings.end()) {
+  void check_spelling(const Spelling& all) const {
+    const auto& [point, comma, unmarked] = all;
+    if (point.line != 0 && comma.line != 0) {
       file_.refuse(
           fmt::format("{} on line {} has a comma and {} on line {} a point. Use one decimal mark, and no "
                       "thousands separators",
-                      excerpt(comma->comma), line(comma), excerpt(point->point), line(point)));
+                      excerpt(comma.example), comma.line, excerpt(point.example), point.line));
     }
-    // Semicolons are what spreadsheets use where the comma is the decimal mark.
-    if (separator_ == ';' || std::ranges::any_of(spellings, &Spelling::sure_comma)) return;
+    // Spreadsheets use semicolons where the comma is the decimal mark. A fixed format marks every number.
+    const Mark& suspect = separator_ == ';' ? point : comma;
+    if (suspect.line == 0 || suspect.decimal || (separator_ == ';' && !unmarked)) return;
     file_.refuse(
-        fmt::format("line {}: the comma in {} could be a decimal mark or a thousands separator. Save the "
-                    "table with decimal points and no thousands separators",
-                    line(comma), excerpt(comma->comma)));
+        fmt::format("line {}: {} could have a decimal mark or a thousands separator. Save the table with "
+                    "commas between cells, decimal points, and no thousands separators",
+                    suspect.line, excerpt(suspect.example)));
   }
 
-  std::string doubt_of(const Table& table, const std::vector<Spelling>& spellings) const {
-    const auto whole = [](const Spelling& s) { return s.point.empty() && s.comma.empty(); };
-    const auto unsigned_fraction = [](const Line& row) {
-      return row.text.find_first_of("0123456789", row.text.find(',')) == row.text.find(',') + 1;
+  std::string doubt_of(const Table& table, const Spelling& first_row, const Spelling& all) const {
+    const auto digit_after_comma = [](const Line& row) {
+      const std::size_t comma = row.text.find(',');
+      return row.text.find_first_of("0123456789", comma) == comma + 1;
     };
-    const bool all_whole = std::ranges::all_of(spellings, whole);
-    if (separator_ == ',' && table.shape.nx == 2 && all_whole &&
-        std::ranges::all_of(rows_, unsigned_fraction)) {
+    if (separator_ == ',' && table.shape.nx == 2 && all.whole() &&
+        std::ranges::all_of(rows_, digit_after_comma)) {
       return "it may be one column with decimal commas; if so, use decimal points";
     }
-    if (header_.count() == 0 && !all_whole && whole(spellings[0]) &&
+    if (header_.count() == 0 && first_row.whole() && !all.whole() &&
         counts_up(table.values.data(), table.shape.nx, 1)) {
       return "its first line may be a header that numbers the columns; if so, remove it";
     }
+    if (separator_ != ' ' && header_.count() > table.shape.nx)
+      return "its header names a column that is empty";
     return {};
   }
 

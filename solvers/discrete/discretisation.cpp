@@ -194,9 +194,9 @@ double Discretisation::assemble(Rect area, const Planes& planes) const {
 Outline outline_of(const Problem& problem) {
   Outline outline{Mesh(problem.grid).topology, std::nullopt, 0};
   if (is_uniform(problem)) outline.interior = Interior{{}, source_varies(problem)};
-  // A run of regions and one of parts for every sixteen points.
-  if (!problem.regions.empty())
-    outline.bytes = static_cast<double>(problem.grid.size.nx) * problem.grid.size.ny;
+  // Two runs a row for each region, and as many for the parts.
+  const double row_bytes = 2 * (sizeof(RunMap::Row) + 2 * problem.regions.size() * sizeof(RunMap::Stretch));
+  if (!problem.regions.empty()) outline.bytes = row_bytes * problem.grid.size.ny;
   return outline;
 }
 

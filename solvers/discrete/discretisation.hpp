@@ -37,7 +37,7 @@ class Discretisation final : public System {
 struct Outline {
   Topology topology;
   std::optional<Interior> interior;  // only its presence and rhs_varies count
-  double bytes;  // what a Discretisation of it holds, unless its regions are as fine as noise
+  double bytes;                      // what a Discretisation of it holds, if its regions have simple shapes
 };
 
 Outline outline_of(const Problem& problem);

@@ -210,6 +210,9 @@ Results compute_results(const Discretisation& discretisation, const FieldReader&
   for (const Probe& probe : medium.problem.probes)
     results.probes.emplace_back(probe.name, probe_value(medium, field, probe));
   add_floating_notes(medium, discretisation.overview(), results.notes);
+  for (const Region& region : medium.problem.regions) {
+    if (!region.where.note.empty()) results.notes.push_back(region.where.note);
+  }
   return results;
 }
 

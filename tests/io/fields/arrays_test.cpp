@@ -98,6 +98,7 @@ class Hdf5 : public Files {
       if (H5Tget_class(type) != H5T_STRING)
         H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, kSix.data());
       if (format_version != 0) {
+        const Handle counters(H5Gcreate2(file, "counters", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
         H5Awrite(
             Handle(H5Acreate2(file, "format_version", H5T_NATIVE_INT64, scalar, H5P_DEFAULT, H5P_DEFAULT)),
             H5T_NATIVE_INT64, &format_version);
@@ -132,6 +133,7 @@ TEST_F(Hdf5, NamesWhatIsWrong) {
   expect_refusal("a.h5", file_with("perm", H5T_IEEE_F64LE),
                  "no dataset /u. Choose one with `dataset:`, such as /perm");
   expect_refusal("a.h5", file_with("u", H5T_C_S1), "does not hold real");
+  expect_refusal("a.h5", file_with("u", H5T_IEEE_F64LE, {2, 3}, {}, 2), "newer gridsolve");
 }
 
 TEST_F(Files, OfTheWrongShapeGiveBothShapes) {

@@ -61,6 +61,16 @@ TEST_F(Pictures, SelectAColourHoweverItIsStored) {
   }
 }
 
+TEST_F(Pictures, WithSmoothedOutlinesSaySo) {
+  const auto note = [&](const std::vector<int>& levels) {
+    return open("a.png", Png{{3, 4}, PNG_COLOR_TYPE_GRAY, 8, levels}.bytes(), colour("#000"))
+        .on_grid({3, 4})
+        .note;
+  };
+  EXPECT_THAT(note({0, 40, 255, 0, 90, 255, 0, 160, 255, 0, 220, 255}), testing::HasSubstr("anti-aliasing"));
+  EXPECT_EQ(note({0, 128, 255, 0, 128, 255, 0, 128, 255, 0, 128, 255}), "");
+}
+
 TEST_F(Pictures, LieOnAWhitePage) {
   const Png picture{{3, 1}, PNG_COLOR_TYPE_GRAY_ALPHA, 8, {0, 255, 0, 0, 0, 51}};
   EXPECT_THAT(values_of(open("a.png", picture.bytes())), ElementsAre(0, 1, 0.8));

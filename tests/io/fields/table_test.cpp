@@ -46,6 +46,10 @@ TEST_F(Tables, ReadAlikeHoweverTheyWereSaved) {
   EXPECT_THAT(values_of(open("a.csv", "TRUE,FALSE\nfalse,True\n", kBottom)), ElementsAre(1, 0, 0, 1));
   EXPECT_THAT(values_of(open("a.csv", "0,1,2\n3,4,5\n", kBottom)), ElementsAre(0, 1, 2, 3, 4, 5));
   EXPECT_THAT(values_of(open("a.csv", "1,234;2\n")), ElementsAre(1.234, 2));
+  for (const char* text :
+       {"\"1,002,300.5\",2", "1.002.300,5;2", "1\u00a0002\u202f300,5;2", "1'002'300.5;2"}) {
+    EXPECT_THAT(values_of(open("a.csv", text)), ElementsAre(1002300.5, 2));
+  }
 }
 
 TEST_F(Tables, NameWhatIsWrongOrAmbiguous) {
@@ -60,7 +64,9 @@ TEST_F(Tables, NameWhatIsWrongOrAmbiguous) {
       {"NA,NA,NA\n4,5,6\n", "line 1, column 1: 'NA'"},
       {"1,2,3\n4,5,6\nTotal,7,9\n", "line 3, column 1: 'Total'"},
       {"\"1,234\",2\n3,4\n", "decimal mark or a thousands separator"},
-      {"1.234,5;2\n3;4\n", "without thousands separators"},
+      {"1.234.567;2\n3;4\n", "without thousands separators"},
+      {"1.234;2\n3;4\n", "decimal mark or a thousands separator"},
+      {"a,b,c\n1.5,2,\n3,4,\n", "names a column that is empty"},
       {"1,5;2\n3.5;4\n", "one decimal mark"},
       {"1,5\n2,25\n3,0\n", "one column with decimal commas"},
       {"0,1,2\n1.5,2,3\n4,5,6\n", "header that numbers the columns"},

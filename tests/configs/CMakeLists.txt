@@ -1,0 +1,1 @@
+gridsolve_test(configs_test gridsolve_sandbox)
