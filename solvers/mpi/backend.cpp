@@ -5,12 +5,26 @@
 #include "solvers/errors.hpp"
 #include "solvers/mpi/packet.hpp"
 #include "solvers/mpi/part.hpp"
+#include "solvers/multigrid/solve.hpp"
+#include "solvers/multigrid/steps.hpp"
 
 namespace gridsolve::mpi {
 namespace {
 
 // What rank 0 tells all the others.
-enum class Verb { kMake, kRun, kUndo, kClock, kDescribe, kOpenField, kDismiss };
+enum class Verb {
+  kMake,
+  kRun,
+  kUndo,
+  kInspect,
+  kClock,
+  kDescribe,
+  kOpenField,
+  kMultigrid,
+  kProceed,
+  kStop,
+  kDismiss
+};
 
 // What it asks of one rank while the field is open. An empty area closes it.
 struct Request {
@@ -18,11 +32,23 @@ struct Request {
   bool writes = false;
 };
 
+// Keeps input and output out of the counters, which are about solving.
+class Uncounted {
+ public:
+  Uncounted() = default;
+  Uncounted(const Uncounted&) = delete;
+  Uncounted& operator=(const Uncounted&) = delete;
+  ~Uncounted() { traffic() = before_; }
+
+ private:
+  Traffic before_ = traffic();
+};
+
 void announce(Verb verb, const auto&... arguments) { Packet::of(verb, arguments...).broadcast(); }
 
-class Leader final : public Backend {
+class Leader final : public Backend, public multigrid::Collective {
  public:
-  Leader(const System& system, const BackendPlan& plan) : part_(system, plan) {}
+  Leader(const System& system, const BackendPlan& plan) : system_(system), part_(system, plan) {}
 
   std::vector<double> run(const Pass& pass) override {
     order(Verb::kRun, pass);
@@ -34,14 +60,28 @@ class Leader final : public Backend {
     part_.undo();
   }
 
+  multigrid::Totals inspect(const Topology& topology, Rect area) override {
+    order(Verb::kInspect, area);
+    return part_.inspect(topology, area);
+  }
+
+  // Between iterations the other ranks follow orders again, so that the monitor can write a checkpoint.
+  void solve(const SolverSettings& settings, const Monitor& monitor, Outcome& outcome) override {
+    order(Verb::kMultigrid, settings, outcome.iterations, outcome.history);
+    const auto proceed = [&](const Outcome& so_far, std::optional<double> remaining) {
+      const bool goes_on = !monitor.proceed || monitor.proceed(so_far, remaining);
+      order(goes_on ? Verb::kProceed : Verb::kStop);
+      return goes_on;
+    };
+    multigrid::solve(system_, part_, settings, {proceed, monitor.warn}, outcome);
+  }
+
   void read(Rect area, double* values) const override {
     for_each_owner(area, [&](int rank, Rect piece, std::span<double> dense) {
       if (rank == 0) {
         part_.read(piece, dense.data());
       } else {
-        const std::lock_guard lock(talking_);
-        ask(rank, {piece});
-        receive(rank, Tag::kValues, dense);
+        ask(rank, {piece}, dense);
       }
       copy_part(piece, piece, dense.data(), area, values);
     });
@@ -51,9 +91,7 @@ class Leader final : public Backend {
     for_each_owner(area, [&](int rank, Rect piece, std::span<double> dense) {
       copy_part(piece, area, values, piece, dense.data());
       if (rank == 0) return part_.write(piece, dense.data());
-      const std::lock_guard lock(talking_);
-      ask(rank, {piece, true});
-      send<double>(rank, Tag::kValues, dense);
+      ask(rank, {piece, true}, dense);
     });
   }
 
@@ -78,7 +116,13 @@ class Leader final : public Backend {
   }
 
  private:
-  static void ask(int rank, const Request& request) { send(rank, Tag::kRequest, std::span(&request, 1)); }
+  static void ask(int rank, const Request& request, std::span<double> values = {}) {
+    const std::lock_guard lock(talking_);
+    const Uncounted uncounted;
+    send(rank, Tag::kRequest, std::span(&request, 1));
+    if (request.writes) return send<double>(rank, Tag::kValues, values);
+    if (!request.area.empty()) receive(rank, Tag::kValues, values);
+  }
 
   void for_each_owner(Rect area, auto visit) const {
     if (const std::lock_guard lock(talking_); !std::exchange(field_open_, true)) {
@@ -97,11 +141,13 @@ class Leader final : public Backend {
   // These two belong to the conversation with the other ranks, which outlasts any one back end.
   static inline std::mutex talking_;
   static inline bool field_open_ = false;
+  const System& system_;
   mutable Part part_;
 };
 
 void lend_field(Part& part) {
   part.settle();
+  const Uncounted uncounted;
   std::vector<double> dense;
   for (Request request;;) {
     receive(0, Tag::kRequest, std::span(&request, 1));
@@ -117,12 +163,20 @@ void lend_field(Part& part) {
   }
 }
 
-void obey(const System& system, std::unique_ptr<Part>& part, const std::function<void()>& between_orders) {
+// Rank 0 may be busy with anything meanwhile.
+Packet next_order() {
+  const Uncounted uncounted;
+  Packet order;
+  order.broadcast();
+  return order;
+}
+
+// Returns the verb that ended it.
+Verb obey(const System& system, std::unique_ptr<Part>& part, const std::function<void()>& between_orders) {
   while (true) {
     if (between_orders) between_orders();
-    Packet order;
-    order.broadcast();
-    switch (order.next<Verb>()) {
+    Packet order = next_order();
+    switch (const Verb verb = order.next<Verb>()) {
       case Verb::kMake:
         part.reset();
         part = std::make_unique<Part>(system, order.next<BackendPlan>());
@@ -132,6 +186,9 @@ void obey(const System& system, std::unique_ptr<Part>& part, const std::function
         break;
       case Verb::kUndo:
         part->undo();
+        break;
+      case Verb::kInspect:
+        part->inspect(system.topology(), order.next<Rect>());
         break;
       case Verb::kClock:
         part->clock();
@@ -144,9 +201,19 @@ void obey(const System& system, std::unique_ptr<Part>& part, const std::function
       case Verb::kOpenField:
         lend_field(*part);
         break;
+      case Verb::kMultigrid: {
+        const auto settings = order.next<SolverSettings>();
+        Outcome outcome{.iterations = order.next<Index>(), .history = order.next<std::vector<Check>>()};
+        const auto proceed = [&](const auto&...) {
+          return obey(system, part, between_orders) == Verb::kProceed;
+        };
+        multigrid::solve(system, *part, settings, {proceed}, outcome);
+        break;
+      }
+      case Verb::kProceed:
+      case Verb::kStop:
       case Verb::kDismiss:
-        barrier();
-        return;
+        return verb;
     }
   }
 }
@@ -162,6 +229,7 @@ std::unique_ptr<Backend> make_backend(const System& system, const BackendPlan& p
 void serve(const System& system, const std::function<void()>& between_orders) {
   std::unique_ptr<Part> part;  // outlives a failure, as messages may still be arriving in it
   report_failure_of([&] { obey(system, part, between_orders); });
+  barrier();
 }
 
 void report_failure_of(const std::function<void()>& work) {

@@ -1,7 +1,7 @@
 #include "solvers/mpi/choices.hpp"
 
+#include "solvers/mpi/ownership.hpp"
 #include "solvers/mpi/world.hpp"
-#include "solvers/multigrid/executor.hpp"
 
 namespace gridsolve::mpi {
 namespace {
@@ -9,15 +9,13 @@ namespace {
 // No back end fuses more stages than this unasked, or more sweeps when asked.
 constexpr Index kAutomaticStages = 32, kMostSweeps = 128;
 
-constexpr Index kMultigridHalo = multigrid::kMaxLag + multigrid::kGhostRows;
-
 bool pipelined(const BackendPlan& plan) {
   return !plan.multigrid && plan.relaxation.order == Order::kLexicographic;
 }
 
 // The fewest rows that a rank may have, where the method needs whole rows.
 std::optional<Index> fewest_rows(const BackendPlan& plan) {
-  if (plan.multigrid) return 2 * kMultigridHalo;
+  if (plan.multigrid) return kFewestMultigridRows;
   return pipelined(plan) ? std::optional<Index>(2) : std::nullopt;
 }
 
@@ -39,7 +37,9 @@ Spread choose_spread(const Topology& topology, const BackendPlan& plan, int rank
   const Extent grid = topology.extent(), parts = decomposition.ranks();
   const Index rows = grid.ny / parts.ny, side = parts.nx > 1 ? lesser(grid.nx / parts.nx, rows) : rows;
   // A deep halo around a small rectangle would be mostly redundant work.
-  const Index automatic = greater(lesser(kAutomaticStages, side / 4) / per_sweep, 1);
+  Index automatic = greater(lesser(kAutomaticStages, side / 4) / per_sweep, 1);
+  // Each check empties the pipeline, and filling it again takes a pass for each rank.
+  if (pipelined(plan)) automatic = lesser(automatic, greater(kAutomaticStages / ranks, 4));
   Index fuse = lesser(plan.execution.fuse.value_or(automatic), kMostSweeps);
   // With periodic y, the first row of a sweep needs the last row of the sweep before.
   if (pipelined(plan)) fuse = topology.y.periodic ? 1 : std::clamp<Index>(rows / 4, 1, fuse);

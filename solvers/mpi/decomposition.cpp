@@ -12,15 +12,6 @@ Interval share(Index points, Index index, Index parts, Index line) {
   return {cut(index), cut(index + 1)};
 }
 
-std::vector<Interval> around(Axis axis, Interval owned, Index depth) {
-  const Index begin = owned.begin - depth, end = owned.end + depth;
-  if (!axis.periodic) return {{greater(begin, 0), lesser(end, axis.size)}};
-  if (end - begin >= axis.size) return {{0, axis.size}};
-  if (begin < 0) return {{0, end}, {begin + axis.size, axis.size}};
-  if (end > axis.size) return {{0, end - axis.size}, {begin, axis.size}};
-  return {{begin, end}};
-}
-
 Interval within(Axis axis, Interval owned, Index depth) {
   if (owned.size() == axis.size) return owned;
   return {owned.begin + (axis.has(owned.begin - 1) ? depth : 0),
@@ -32,6 +23,15 @@ Interval rows(Rect area) { return {area.y0, area.y1}; }
 Rect product(Interval x, Interval y) { return {x.begin, y.begin, x.end, y.end}; }
 
 }  // namespace
+
+std::vector<Interval> around(Axis axis, Interval owned, Index depth) {
+  const Index begin = owned.begin - depth, end = owned.end + depth;
+  if (!axis.periodic) return {{greater(begin, 0), lesser(end, axis.size)}};
+  if (end - begin >= axis.size) return {{0, axis.size}};
+  if (begin < 0) return {{0, end}, {begin + axis.size, axis.size}};
+  if (end > axis.size) return {{0, end - axis.size}, {begin, axis.size}};
+  return {{begin, end}};
+}
 
 Rect Decomposition::owned(int rank) const {
   return product(share(topology_.x.size, rank % ranks_.nx, ranks_.nx, kLineElements),

@@ -11,10 +11,13 @@ namespace gridsolve::mpi {
 
 // Positions [begin, end) along one axis.
 struct Interval {
-  Index begin, end;
+  Index begin = 0, end = 0;
 
   Index size() const { return end - begin; }
 };
+
+// The positions within `depth` of `owned`, in intervals that do not cross a periodic edge.
+std::vector<Interval> around(Axis axis, Interval owned, Index depth);
 
 // A Cartesian grid of ranks, x fastest, with one rectangle of points each.
 class Decomposition {

@@ -16,7 +16,7 @@ class Packet {
     std::size_t size = bytes_.size();
     mpi::broadcast(as_writable_bytes(std::span(&size, 1)));
     bytes_.resize(size);
-    mpi::broadcast(bytes_);
+    mpi::broadcast(as_writable_bytes(std::span(bytes_)));
     reading_ = true;
   }
 
@@ -45,8 +45,7 @@ class Packet {
       std::memcpy(value, bytes_.data() + read_, size);
       read_ += size;
     } else {
-      bytes_.resize(bytes_.size() + size);
-      std::memcpy(bytes_.data() + bytes_.size() - size, value, size);
+      bytes_.append(static_cast<const char*>(value), size);
     }
   }
 
@@ -84,7 +83,7 @@ class Packet {
                simd, cuda_threads);
   }
 
-  std::vector<std::byte> bytes_;
+  std::string bytes_;
   std::size_t read_ = 0;
   bool reading_ = false;
 };

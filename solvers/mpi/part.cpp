@@ -2,6 +2,8 @@
 
 #include <sys/resource.h>
 
+#include "solvers/mpi/executor.hpp"
+
 namespace gridsolve::mpi {
 namespace {
 
@@ -24,27 +26,31 @@ Part::Part(const System& system, const BackendPlan& plan)
       order_(plan.relaxation.order),
       backend_(make_backend(system_, plan_for_rank(plan, spread_))),
       execution_(backend_->execution()),
-      halo_(spread_.decomposition, window_),
       pipeline_(system.topology(), window_, *backend_) {
   execution_.fuse = std::min(spread_.fuse, std::ranges::min(from_each(execution_.fuse.value_or(1))));
+  traffic() = {};
 }
 
 std::vector<double> Part::run(const Pass& pass) {
-  const Traffic before = traffic();
   const bool in_order = order_ == Order::kLexicographic && pass.stages.front().updates;
-  std::vector<double> totals =
-      over_all_ranks(pass.norm, in_order ? run_in_pipeline(pass) : run_behind_halo(pass));
-  count_traffic(before);
-  return totals;
+  return over_all_ranks(pass.norm, in_order ? run_in_pipeline(pass) : run_behind_halo(pass));
 }
 
 void Part::start_exchange(Index depth) {
   settle();
-  halo_.start(depth, [&](Rect area, double* values) { backend_->read(area, values); });
+  const auto has = [&](int rank) { return decomposition().owned(rank); };
+  const auto wants = [&](int rank) { return decomposition().surroundings(rank, depth); };
+  halo_.start(routes_.try_emplace(depth, has, wants).first->second,
+              [&](Rect area, double* values) { read(area, values); });
 }
 
 void Part::finish_exchange() {
-  halo_.finish([&](Rect area, const double* values) { backend_->write(area, values); });
+  halo_.finish([&](Rect area, const double* values) { write(area, values); });
+}
+
+void Part::exchange(Index depth) {
+  start_exchange(depth);
+  finish_exchange();
 }
 
 std::vector<double> Part::run_behind_halo(Pass pass) {
@@ -69,36 +75,39 @@ std::vector<double> Part::run_in_pipeline(Pass pass) {
     run_in_pipeline({{pass.stages.front()}});
     return run_behind_halo(residual_pass());
   }
-  if (pass.undoable || !pipeline_.flowing()) {
-    start_exchange(1);
-    finish_exchange();
-  }
+  if (pass.undoable || !pipeline_.flowing()) exchange(1);
   const bool undoable = pass.undoable;
   std::vector<double> totals = pipeline_.run(std::move(pass));
   if (undoable) settle();
   return totals;
 }
 
+void Part::provide(multigrid::Executors& executors) {
+  backend_->provide(executors);
+  const Index first_row = window_.to_grid(window_.owned).y0 - window_.owned.y0;
+  executors = spread_executors(std::move(executors),
+                               {decomposition(), first_row, [this](Index depth) { exchange(depth); }});
+}
+
+multigrid::Totals Part::inspect(const Topology& /*topology*/, Rect area) {
+  exchange(1);
+  const Rect own = intersect(area, decomposition().owned(world().rank));
+  return mpi::over_all_ranks(own.empty() ? multigrid::Totals{}
+                                         : backend_->inspect(window_.topology(), window_.to_window(own)));
+}
+
 double Part::clock() {
-  const Traffic before = traffic();
   settle();
   backend_->clock();
   barrier();
-  count_traffic(before);
   return backend_->clock();
-}
-
-void Part::count_traffic(const Traffic& before) {
-  traffic_.messages += traffic().messages - before.messages;
-  traffic_.bytes += traffic().bytes - before.bytes;
-  traffic_.seconds_waiting += traffic().seconds_waiting - before.seconds_waiting;
 }
 
 void Part::describe(Facts& machine, Facts& counters) const {
   backend_->describe(machine, counters);
   Index messages = 0, bytes = 0;
   std::vector<double> waiting;
-  for (const Traffic& each : from_each(traffic_)) {
+  for (const Traffic& each : from_each(traffic())) {
     messages += each.messages;
     bytes += each.bytes;
     waiting.push_back(each.seconds_waiting);

@@ -3,8 +3,10 @@
 // only its own points, in the coordinates of the whole grid.
 #pragma once
 
+#include <map>
+
 #include "solvers/mpi/choices.hpp"
-#include "solvers/mpi/halo.hpp"
+#include "solvers/mpi/exchange.hpp"
 #include "solvers/mpi/pipeline.hpp"
 #include "solvers/mpi/window_system.hpp"
 
@@ -20,6 +22,8 @@ class Part final : public Backend {
 
   std::vector<double> run(const Pass& pass) override;
   void undo() override { backend_->undo(); }
+  void provide(multigrid::Executors& executors) override;
+  multigrid::Totals inspect(const Topology& topology, Rect area) override;
   void read(Rect area, double* values) const override { backend_->read(window_.to_window(area), values); }
   void write(Rect area, const double* values) override { backend_->write(window_.to_window(area), values); }
   double clock() override;
@@ -30,9 +34,9 @@ class Part final : public Backend {
  private:
   void start_exchange(Index depth);
   void finish_exchange();
+  void exchange(Index depth);
   std::vector<double> run_behind_halo(Pass pass);
   std::vector<double> run_in_pipeline(Pass pass);
-  void count_traffic(const Traffic& before);
 
   Spread spread_;
   Window window_;
@@ -40,9 +44,9 @@ class Part final : public Backend {
   Order order_;
   std::unique_ptr<Backend> backend_;
   ExecutionSettings execution_;
-  Halo halo_;
+  std::map<Index, Route> routes_;  // by depth
+  Exchange<double> halo_;
   Pipeline pipeline_;
-  Traffic traffic_;  // of solving, as against input and output
 };
 
 }  // namespace gridsolve::mpi

@@ -33,7 +33,7 @@ void finish();
 // From any rank but 0, which raises the signal on itself.
 void report_signal(int signal);
 
-enum class Tag { kHalo, kUpward, kDownward, kRequest, kValues, kNotice };
+enum class Tag { kExchange, kUpward, kDownward, kRequest, kValues, kNotice };
 
 // Messages in flight. Their memory must stay until wait() returns.
 class Messages {
@@ -53,16 +53,19 @@ class Messages {
 // Rank 0's bytes replace those of the others, which have as many.
 void broadcast(std::span<std::byte> bytes);
 
-// Every rank gets the pieces of all, in the order of the ranks. Rank r gives sizes[r] bytes.
-void all_gather(std::span<const std::byte> own, std::span<std::byte> all, const std::vector<int>& sizes);
+// Every rank gives equally many bytes, and gets those of all in the order of the ranks.
+void all_gather(std::span<const std::byte> own, std::span<std::byte> all);
 
-// What this rank has sent, and how long it has waited, since it started.
+// What this rank has sent, and how long it has waited. Anybody may set it back.
 struct Traffic {
   std::int64_t messages = 0, bytes = 0;
   double seconds_waiting = 0;
 };
 
-const Traffic& traffic();
+inline Traffic& traffic() {
+  static Traffic so_far;
+  return so_far;
+}
 
 template <class T>
 void send(int to, Tag tag, std::span<const T> values) {
@@ -82,8 +85,7 @@ void receive(int from, Tag tag, std::span<T> values) {
 template <class T>
 std::vector<T> all_gather(const std::vector<T>& own) {
   std::vector<T> all(own.size() * world().size);
-  all_gather(as_bytes(std::span(own)), as_writable_bytes(std::span(all)),
-             std::vector<int>(world().size, static_cast<int>(own.size() * sizeof(T))));
+  all_gather(as_bytes(std::span(own)), as_writable_bytes(std::span(all)));
   return all;
 }
 

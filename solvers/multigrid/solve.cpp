@@ -24,6 +24,7 @@ Scales first_scales(const System& system, Backend& backend, bool uniform) {
 
 void solve(const System& system, Backend& backend, const SolverSettings& settings, const Monitor& monitor,
            Outcome& outcome) {
+  if (auto* ranks = dynamic_cast<Collective*>(&backend)) return ranks->solve(settings, monitor, outcome);
   const double start = backend.clock(),
                earlier_seconds = outcome.history.empty() ? 0 : outcome.history.back().seconds;
   const bool tests = !settings.sweeps,

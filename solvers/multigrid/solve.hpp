@@ -9,4 +9,11 @@ namespace gridsolve::multigrid {
 void solve(const System& system, Backend& backend, const SolverSettings& settings, const Monitor& monitor,
            Outcome& outcome);
 
+// A back end that spans several processes. It has each of them run solve() on its own part.
+class Collective {
+ public:
+  virtual ~Collective() = default;
+  virtual void solve(const SolverSettings& settings, const Monitor& monitor, Outcome& outcome) = 0;
+};
+
 }  // namespace gridsolve::multigrid

@@ -13,12 +13,10 @@ namespace {
 }
 
 const World kAlone;
-const Traffic kSilence;
 
 }  // namespace
 
 const World& world() { return kAlone; }
-const Traffic& traffic() { return kSilence; }
 
 void start() { refuse(); }
 bool keep_first(int /*count*/) { refuse(); }
@@ -36,9 +34,6 @@ void Messages::receive(int /*from*/, Tag /*tag*/, std::span<std::byte> /*bytes*/
 void Messages::wait() { refuse(); }
 
 void broadcast(std::span<std::byte> /*bytes*/) { refuse(); }
-void all_gather(std::span<const std::byte> /*own*/, std::span<std::byte> /*all*/,
-                const std::vector<int>& /*sizes*/) {
-  refuse();
-}
+void all_gather(std::span<const std::byte> /*own*/, std::span<std::byte> /*all*/) { refuse(); }
 
 }  // namespace gridsolve::mpi

@@ -4,11 +4,9 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <climits>
 #include <csignal>
 #include <exception>
-#include <numeric>
 
 #include "solvers/errors.hpp"
 #include "solvers/mpi/world.hpp"
@@ -25,7 +23,6 @@ struct Notice {
 
 MPI_Comm working = MPI_COMM_WORLD;
 World the_world;
-Traffic the_traffic;
 Notice notice;
 MPI_Request listening = MPI_REQUEST_NULL;
 std::exception_ptr failure;
@@ -57,7 +54,7 @@ void await(MPI_Request request) {
     listening = either[0], request = either[1];
     if (which == 0) heed(status.MPI_SOURCE);
   }
-  the_traffic.seconds_waiting += MPI_Wtime() - start;
+  traffic().seconds_waiting += MPI_Wtime() - start;
   if (failure) std::rethrow_exception(failure);
 }
 
@@ -67,8 +64,8 @@ int counted(std::size_t bytes) {
 }
 
 void tally(std::size_t bytes) {
-  the_traffic.messages += 1;
-  the_traffic.bytes += static_cast<std::int64_t>(bytes);
+  traffic().messages += 1;
+  traffic().bytes += static_cast<std::int64_t>(bytes);
 }
 
 void survey() {
@@ -95,7 +92,6 @@ void survey() {
 }  // namespace
 
 const World& world() { return the_world; }
-const Traffic& traffic() { return the_traffic; }
 
 void start() {
   int provided = 0;
@@ -166,19 +162,10 @@ void broadcast(std::span<std::byte> bytes) {
   await(request);
 }
 
-void all_gather(std::span<const std::byte> own, std::span<std::byte> all, const std::vector<int>& sizes) {
-  counted(all.size());
-  std::vector<int> starts(sizes.size());
-  std::exclusive_scan(sizes.begin(), sizes.end(), starts.begin(), 0);
+void all_gather(std::span<const std::byte> own, std::span<std::byte> all) {
+  const int size = counted(own.size());
   MPI_Request request = MPI_REQUEST_NULL;
-  if (std::ranges::count(sizes, sizes.front()) == std::ssize(sizes)) {
-    // This form has algorithms that take only log(ranks) steps.
-    MPI_Iallgather(own.data(), sizes.front(), MPI_BYTE, all.data(), sizes.front(), MPI_BYTE, working,
-                   &request);
-  } else {
-    MPI_Iallgatherv(own.data(), counted(own.size()), MPI_BYTE, all.data(), sizes.data(), starts.data(),
-                    MPI_BYTE, working, &request);
-  }
+  MPI_Iallgather(own.data(), size, MPI_BYTE, all.data(), size, MPI_BYTE, working, &request);
   await(request);
 }
 

@@ -84,6 +84,16 @@ TEST_F(Mpirun, WritesTheFileOfOneProcessAndPrintsOnce) {
   }
 }
 
+TEST_F(Mpirun, MultigridCheckpointsAndResumesOnAnotherNumber) {
+  ASSERT_EQ(gridsolve("run wall.yaml -o alone.h5").status, 0);
+  EXPECT_EQ(run(6, "wall.yaml --max-iterations 3 --checkpoint-seconds 1e-9 -o run.h5").status, 3);
+  EXPECT_EQ(text("run.h5", "status"), "not-converged");
+  const Finished resumed = run(4, "--resume run.h5 --max-iterations 50");
+  ASSERT_EQ(resumed.status, 0) << resumed;
+  EXPECT_NEAR(number("run.h5", "iterations"), number("alone.h5", "iterations"), 2);
+  EXPECT_NEAR(number("run.h5", "results/probes/middle"), number("alone.h5", "results/probes/middle"), 3e-6);
+}
+
 TEST_F(Mpirun, StopsOnASignalToAnyRankAndResumesOnAnotherNumber) {
   const Finished stopped = script(3, R"(
 if [ $R = 2 ]; then (until [ -e run.h5 ]; do sleep 0.02; done; kill -TERM $$) & fi
@@ -105,11 +115,6 @@ TEST_F(Mpirun, AFaultOnAnyRankEndsAllWithOneMessage) {
   EXPECT_THAT(files(), ElementsAre("wall.yaml"));
   expect_one_error(run(2, "--size 1e6 --method jacobi"), 1, "the 2 ranks on this node need");
   expect_one_error(script(2, "exec gridsolve run --size 6$R"), 2, "different arguments");
-}
-
-TEST_F(Mpirun, KeepsTheStatusOfARunThatDidNotConverge) {
-  EXPECT_EQ(run(2, "wall.yaml --method jacobi --max-iterations 9 -o short.h5").status, 3);
-  EXPECT_EQ(text("short.h5", "status"), "not-converged");
 }
 
 TEST_F(Mpirun, LeavesOutRanksThatTheGridHasNoWorkFor) {

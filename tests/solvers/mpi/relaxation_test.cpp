@@ -9,7 +9,6 @@
 namespace gridsolve::mpi {
 namespace {
 
-using reference::RandomSystem;
 using reference::Trial;
 
 // Every `stride`th trial, each rank count taking different ones. Returns how many had work for all ranks.
@@ -19,7 +18,7 @@ int expect_reference_bits(const std::vector<Trial>& trials, std::size_t stride) 
     Trial trial = trials[i];
     if (usable_ranks(trial.topology, trial.plan, world().size) < world().size) continue;
     if (trial.plan.execution.threads > 2) trial.plan.execution.threads = 1;
-    const Followers followers({trial.topology, trial.form, trial.seed});
+    const Followers followers(trial.topology, trial.form, trial.seed);
     EXPECT_EQ(reference::mismatch(mpi::make_backend, trial), std::nullopt) << describe(trial);
     ++ran;
   }
@@ -34,20 +33,20 @@ TEST(Ranks, MatchTheReferenceWhereTheInteriorOverlapsTheExchange) {
   EXPECT_GT(expect_reference_bits(reference::every_combination({}, {300, 300}, world().size), 7), 25);
 }
 
-std::vector<double> field_of(const Backend& backend, Extent grid) {
-  std::vector<double> u(grid.count());
-  backend.read(whole(grid), u.data());
-  return u;
+TEST(Ranks, MatchTheReferenceOnTheEmulatedGpu) {
+  EXPECT_GT(
+      expect_reference_bits(reference::every_combination({BackendKind::kCuda}, {70, 70}, world().size), 7),
+      25);
 }
 
 // Many passes keep Gauss-Seidel's pipeline full, and a stop inside a pass replays it.
 TEST(Ranks, StopAtTheSameSweepWithTheSameBitsAsOneProcess) {
-  const Recipe recipe{{{71, true}, {131, false}}, Form::kStored, 3};
-  const RandomSystem system(recipe.topology, recipe.form, recipe.seed);
-  const Followers followers(recipe);
+  const Followers followers({{71, true}, {131, false}}, Form::kStored, 3);
+  const System& system = followers.system();
   for (const Method method : {Method::kJacobi, Method::kGaussSeidel, Method::kRedBlack, Method::kSor}) {
-    for (const Index check_every : {1, 17}) {
-      const SolverSettings settings{.method = method, .tolerance = 1e-7, .check_every = check_every};
+    for (const SolverSettings& settings :
+         {SolverSettings{.method = method, .tolerance = 1e-7, .check_every = 1},
+          {.method = method, .check_every = 17}}) {
       const BackendPlan plan = plan_backend(system, settings, {.threads = 1, .fuse = 5});
       const auto alone = gridsolve::make_backend(system, plan), spread = mpi::make_backend(system, plan);
       const Outcome expected = gridsolve::solve(system, *alone, settings);
@@ -55,7 +54,7 @@ TEST(Ranks, StopAtTheSameSweepWithTheSameBitsAsOneProcess) {
       EXPECT_EQ(outcome.status, Status::kConverged);
       EXPECT_EQ(outcome.iterations, expected.iterations);
       EXPECT_NEAR(outcome.residual, expected.residual, 1e-12 * expected.residual);
-      EXPECT_TRUE(field_of(*spread, {71, 131}) == field_of(*alone, {71, 131}));
+      EXPECT_TRUE(field_of(*spread, system) == field_of(*alone, system));
     }
   }
 }
@@ -63,17 +62,16 @@ TEST(Ranks, StopAtTheSameSweepWithTheSameBitsAsOneProcess) {
 // The scaling model in the manual: a pass costs one message to each neighbour, as deep as its stages.
 TEST(Ranks, CountTheMessagesAndBytesThatTheModelGives) {
   if (world().size == 1) return;
-  const Recipe recipe{{{300}, {240}}, Form::kPoisson, 1};
-  const RandomSystem system(recipe.topology, recipe.form, recipe.seed);
-  const Followers followers(recipe);
+  const Followers followers({{300}, {240}}, Form::kPoisson, 1);
+  const System& system = followers.system();
   for (const auto& [order, depth] : {std::pair{Order::kSimultaneous, 5}, {Order::kColoured, 10}}) {
     const BackendPlan plan{.relaxation = {order}, .execution = {.threads = 1, .fuse = 5}};
     const auto backend = mpi::make_backend(system, plan);
     for (int pass = 0; pass < 3; ++pass)
-      backend->run(plan_pass(recipe.topology, order, 0, 5, 0, Norm::kResidual));
+      backend->run(plan_pass(system.topology(), order, 0, 5, 0, Norm::kResidual));
     Facts machine, counters;
     backend->describe(machine, counters);
-    const auto [across, up] = choose_spread(recipe.topology, plan, world().size).decomposition.ranks();
+    const auto [across, up] = choose_spread(system.topology(), plan, world().size).decomposition.ranks();
     const Index sides = (across - 1) * up + across * (up - 1), corners = (across - 1) * (up - 1);
     const Index points = 2 * depth * ((across - 1) * 240 + (up - 1) * 300) + 4 * corners * depth * depth;
     EXPECT_EQ(machine.at("ranks"), Fact(Index{world().size}));
