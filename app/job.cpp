@@ -1,6 +1,7 @@
 #include "app/job.hpp"
 
 #include <fmt/core.h>
+#include <omp.h>
 
 #include <algorithm>
 
@@ -56,6 +57,13 @@ void warn_of_unused_tolerance(const Job& job) {
     print_warning(
         "the tolerance has no effect while solver.sweeps is set; --set solver.sweeps= removes that");
   }
+}
+
+// Each thread assembles and writes the grid a piece at a time, through some twenty arrays.
+double scratch_bytes(const Config& config) {
+  constexpr Index kPiecePoints = 1 << 16, kBytesAPoint = 20 * sizeof(double);
+  const Index threads = config.execution.threads.value_or(omp_get_max_threads());
+  return static_cast<double>(lesser(config.problem.grid.size.count(), threads * kPiecePoints) * kBytesAPoint);
 }
 
 }  // namespace
@@ -116,7 +124,7 @@ double bytes_needed(const Config& config) {
   // The outline allows for regions as ragged as a picture's. That does not shrink as ranks are added, so it
   // would refuse large grids whose regions are plain shapes.
   const bool plain_shapes = mpi::world().size > 1 && config.inputs.empty();
-  return (plain_shapes ? 0 : outline.bytes) +
+  return scratch_bytes(config) + (plain_shapes ? 0 : outline.bytes) +
          mpi::rank_bytes(outline.topology, outline.interior, outline_plan(config));
 }
 

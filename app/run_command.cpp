@@ -52,7 +52,7 @@ class Run {
         seconds_io_(job.seconds_reading) {}
 
   int perform() {
-    if (job_.finished()) return finish(reload());
+    if (job_.finished()) return finish(without_solving(job_.earlier->outcome(), prepare_backend()));
     const Index repeat = job_.options.repeat;
     Outcome outcome = solve_once();
     for (Index i = 0; repeat > 1 && i < repeat && outcome.status != Status::kInterrupted; ++i) {
@@ -75,9 +75,8 @@ class Run {
     return seconds;
   }
 
-  Outcome reload() {
-    timings_.push_back({prepare_backend(), 0});
-    Outcome outcome = job_.earlier->outcome();
+  Outcome without_solving(Outcome outcome, double seconds_setup) {
+    timings_ = {{seconds_setup, 0}};
     outcome.residual = relative_residual(*backend_);
     return outcome;
   }
@@ -85,6 +84,7 @@ class Run {
   Outcome solve_once() {
     const double seconds_setup = prepare_backend(), earlier_io = seconds_io_;
     const Outcome start = job_.so_far();
+    if (stop_signal() != 0) return without_solving(start, seconds_setup);
     const auto paused = [&] { return seconds_io_ - earlier_io; };  // for checkpoints
     const Stopwatch watch;
     Progress progress(job_.config.solver.stop, start.iterations);

@@ -4,7 +4,7 @@
 set -euo pipefail
 
 if [[ $# -lt 1 || ! -f $1/CPackConfig.cmake || ${2:---clone} != --clone ]]; then
-  echo "usage: $0 BUILD_DIRECTORY [--clone]" >&2
+  echo "usage: $0 BUILD_DIRECTORY [--clone [CMAKE_OPTION...]]" >&2
   exit 2
 fi
 checkout=$(realpath "$(dirname "$0")/..")
@@ -38,9 +38,9 @@ dpkg-deb --field "$scratch"/packages/*.deb Depends | grep libgomp
 dpkg-deb --extract "$scratch"/packages/*.deb "$scratch/deb"
 try_prefix "$scratch/deb/usr"
 
-if [[ $# -eq 2 ]]; then
+if [[ $# -ge 2 ]]; then
   git clone --quiet "file://$checkout" "$scratch/source"
-  cmake -S "$scratch/source" -B "$scratch/source/build" -DGRIDSOLVE_TESTS=OFF >/dev/null
+  cmake -S "$scratch/source" -B "$scratch/source/build" -DGRIDSOLVE_TESTS=OFF "${@:3}" >/dev/null
   cmake --build "$scratch/source/build" --parallel "$(nproc)" >/dev/null
   cmake --install "$scratch/source/build" --prefix "$scratch/clone" >/dev/null
   rm -rf "$scratch/source"
