@@ -55,7 +55,7 @@ TEST(MultigridOnRanks, SharesEachRanksRowsAmongThreads) {
 }
 
 TEST(MultigridOnRanks, RunsOnTheEmulatedGpu) {
-  expect_the_answer_of_one_process(world().size % 2 == 0 ? "ring_y" : "holes",
+  expect_the_answer_of_one_process(world().size % 2 == 0 ? "ring_y" : "smooth",
                                    {8, kFewestMultigridRows * world().size + 1}, {BackendKind::kCuda});
 }
 
