@@ -23,14 +23,16 @@ class Cover {
     tiles = across_ * ceil_div(area.height(), threads.ny * rows_per_thread_);
   }
 
-  // Calls use(x, y) for this thread's points in that tile.
-  template <class Use>
-  __device__ void points_of(int tile, Use use) const {
+  // This thread's points in a tile: column x, and rows from y to end_y in steps of blockDim.y. That step is
+  // even wherever there is more than one row.
+  struct Column {
+    int x, y, end_y;
+  };
+
+  __device__ Column column_of(int tile) const {
     const int row = tile_row_(tile), x = x0_ + (tile - row * across_) * blockDim.x + threadIdx.x;
-    const int first = y0_ + (row * blockDim.y + threadIdx.y) * rows_per_thread_;
-    const int end = x < x1_ ? min(first + rows_per_thread_, y1_) : first;
-#pragma unroll 1
-    for (int y = first; y < end; ++y) use(x, y);
+    const int height = blockDim.y * rows_per_thread_, bottom = y0_ + row * height;
+    return {x, bottom + static_cast<int>(threadIdx.y), x < x1_ ? min(bottom + height, y1_) : bottom};
   }
 
   Extent threads = kPointBlock;
@@ -43,7 +45,9 @@ class Cover {
 
 template <class F>
 __global__ void __launch_bounds__(kPointThreads) for_each_kernel(Cover cover, const __grid_constant__ F f) {
-  cover.points_of(blockIdx.x, [&](Index x, Index y) { f(x, y); });
+  const Cover::Column column = cover.column_of(blockIdx.x);
+#pragma unroll 1
+  for (int y = column.y; y < column.end_y; y += blockDim.y) f(column.x, y);
 }
 
 template <class F>

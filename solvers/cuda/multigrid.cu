@@ -1,8 +1,7 @@
 // Multigrid's executor: one launch a task, one thread a point, and one wait a trip that wants its totals.
 #include "solvers/cuda/multigrid.hpp"
 
-#include "solvers/cuda/for_each.cuh"
-#include "solvers/multigrid/executor.hpp"
+#include "solvers/cuda/lattice.cuh"
 #include "solvers/multigrid/point_cursor.hpp"
 
 namespace gridsolve::cuda {
@@ -10,9 +9,7 @@ namespace {
 
 namespace mg = multigrid;
 
-// A step that tallies takes at most this many blocks, each with a slot of its own for every tally.
-constexpr int kSlots = 2048;
-constexpr Index kTallyBytes = mg::kTallies * kReduceBytes;
+constexpr Index kMostSlots = 2048;
 
 struct JoinTally {
   bool peak;
@@ -20,61 +17,21 @@ struct JoinTally {
   __device__ double operator()(double a, double b) const { return !peak ? a + b : b > a ? b : a; }
 };
 
+// Where a trip gathers its totals. A step that tallies takes at most `count` blocks, each with a slot of its
+// own for every tally.
+struct Slots {
+  double* partials = nullptr;  // none: the totals are not wanted
+  Index count = 0;
+
+  GRIDSOLVE_HD double* of(Index tally) const { return partials + tally * count; }
+};
+
 struct ClearSlots {
-  double* partials;
+  Slots slots;
 
   __device__ void operator()(Index slot, Index tally) const {
-    partials[tally * kSlots + slot] = tally < mg::kFirstPeak ? 0 : mg::Totals::kNoPeak;
+    slots.of(tally)[slot] = tally < mg::kFirstPeak ? 0 : mg::Totals::kNoPeak;
   }
-};
-
-// Positions [first, end), in 32 bits.
-struct Span {
-  int first, end;
-
-  Span(Index from, Index to) : first(from), end(to) {}
-  __device__ bool has(int i) const { return first <= i && i < end; }
-};
-
-// Where a task acts. Threads are packed onto its points: if it takes only every second column or row, the
-// cover's coordinates count pairs.
-struct Lattice {
-  template <class H>
-  Lattice(const mg::Trip<H>& trip, const mg::Task<H>& task)
-      : level(trip.level.extent()),
-        points(task.points),
-        area_x(task.area.x0, task.area.x1),
-        area_y(task.area.y0, task.area.y1),
-        rows(trip.rows_of(task).first, trip.rows_of(task).last),
-        tallied(trip.tallied_rows().first, trip.tallied_rows().last),
-        first_system_row(trip.partial() ? trip.first_system_row : 0) {
-    // Round an odd ring, a row's parity changes.
-    const bool wraps = rows.first < 0 || rows.end > level.ny;
-    if (!wraps) rows = {greater(rows.first, area_y.first), lesser(rows.end, area_y.end)};
-    const bool even_rows = (points & (mg::kEvenEven | mg::kOddEven)) != 0;
-    const bool odd_rows = (points & (mg::kEvenOdd | mg::kOddOdd)) != 0;
-    step_x = (points & points >> 1 & (mg::kEvenEven | mg::kEvenOdd)) == 0 ? 2 : 1;
-    step_y = wraps || (even_rows && odd_rows) ? 1 : 2;
-    first_y = step_y == 2 && odd_rows ? 1 : 0;
-  }
-
-  Rect packed() const {
-    return {area_x.first / step_x, rows.first / step_y, ceil_div(area_x.end, step_x),
-            ceil_div(rows.end, step_y)};
-  }
-
-  // Calls use(x, y, row) if (i, j) stands for a point of the task. `row` is y before it is wrapped.
-  template <class Use>
-  __device__ void unpack(int i, int j, Use use) const {
-    const int row = first_y + step_y * j, y = wrapped(row, level.ny);
-    const int x = step_x * i + (step_x == 2 && !mg::includes(points, 0, y) ? 1 : 0);
-    if (rows.has(row) && area_x.has(x) && area_y.has(y) && mg::includes(points, x, y)) use(x, y, row);
-  }
-
-  Extent level;
-  mg::Points points;
-  Span area_x, area_y, rows, tallied;
-  int first_system_row, step_x, step_y, first_y;
 };
 
 // What a step sees besides planes. Steps that need nothing are compiled once for both precisions of u.
@@ -88,12 +45,12 @@ struct Iterate {
 
 template <class H, class Step, class Context>
 __device__ void apply_at(const Step& step, const Context& context, const Lattice& lattice, int x, int y,
-                         int row, mg::Totals& totals) {
+                         mg::Totals& totals) {
   if constexpr (Step::kOnLayout) {
     const auto& equations = context.equations;
-    const int own_row = wrapped(row - lattice.first_system_row, equations.op.topology.y.size);
+    const int row = wrapped(y + lattice.to_system_row, equations.op.topology.y.size);
     mg::LayoutCursor<H, decltype(equations.omega), Locator, int> at{
-        {lattice.level, x, y, totals}, equations.op, context.u, equations.at, own_row};
+        {lattice.level, x, y, totals}, equations.op, context.u, equations.at, row};
     mg::formulas::apply(step, at);
   } else {
     mg::PointCursor<H, H, int> at{lattice.level, x, y, totals};
@@ -104,27 +61,25 @@ __device__ void apply_at(const Step& step, const Context& context, const Lattice
 template <class H, class Step, class Context>
 __global__ void __launch_bounds__(kPointThreads, 1)
     step_kernel(const __grid_constant__ Step step, const __grid_constant__ Context context,
-                const __grid_constant__ Lattice lattice, Cover cover, double* partials) {
+                const __grid_constant__ Lattice lattice, Cover cover, Slots slots) {
   mg::Totals totals;
   // Without tallies there is a block for each tile, and no loop.
   unsigned tile = blockIdx.x;
   do {
-    cover.points_of(tile, [&](int i, int j) {
-      lattice.unpack(i, j, [&](int x, int y, int row) {
-        mg::Totals with_point = totals;
-        apply_at<H>(step, context, lattice, x, y, row, with_point);
-        if (lattice.tallied.has(row)) totals = with_point;
-      });
+    lattice.for_points(cover.column_of(tile), [&](int x, int y) {
+      mg::Totals with_point = totals;
+      apply_at<H>(step, context, lattice, x, y, with_point);
+      if (lattice.tallies(y)) totals = with_point;
     });
   } while (Step::kTallied != 0 && (tile += gridDim.x) < cover.tiles);
 
-  if (partials == nullptr) return;
+  if (slots.partials == nullptr) return;
 #pragma unroll
   for (int tally = 0; tally < mg::kTallies; ++tally) {
     if ((Step::kTallied >> tally & 1) == 0) continue;
     const JoinTally join{tally >= mg::kFirstPeak};
     const double total = block_reduce(totals.of[tally], join, shared_memory<double>(tally * kReduceBytes));
-    double& partial = partials[tally * kSlots + blockIdx.x];
+    double& partial = slots.of(tally)[blockIdx.x];
     if (thread_rank() == 0) partial = join(partial, total);
   }
 }
@@ -156,15 +111,25 @@ class DeviceExecutor final : public mg::Executor<H> {
   }
 
   mg::Totals run(const mg::Trip<H>& trip, bool wanted) override {
-    if (wanted) for_each({0, 0, kSlots, mg::kTallies}, ClearSlots{partials_.data()});
+    Slots slots;
+    if (wanted) {
+      slots.count = lesser(ceil_div(trip.level.extent().count(), kPointThreads), kMostSlots);
+      slots.partials = partials_.at_least(mg::kTallies * slots.count);
+      for_each({0, 0, slots.count, mg::kTallies}, ClearSlots{slots});
+    }
     for (const mg::Task<H>& task : trip.tasks) {
-      std::visit([&](const auto& step) { run_task(step, Lattice(trip, task), wanted); }, task.step);
+      const Index ny = trip.level.y.size;
+      const mg::Rows rows = trip.rows_of(task);
+      for (Index turn = -ceil_div(greater(-rows.first, 0), ny); turn * ny < rows.last; ++turn) {
+        std::visit([&](const auto& step) { launch_step(step, Lattice(trip, task, turn), slots); }, task.step);
+      }
     }
     mg::Totals totals;
     if (!wanted) return totals;
-    fold(partials_.data(), mg::kFirstPeak, kSlots, totals_.data(), JoinTally{false});
-    fold(partials_.data() + mg::kFirstPeak * kSlots, mg::kTallies - mg::kFirstPeak, kSlots,
-         totals_.data() + mg::kFirstPeak, JoinTally{true});
+    double* const sums = totals_.at_least(mg::kTallies);
+    fold(slots.of(0), mg::kFirstPeak, slots.count, sums, JoinTally{false});
+    fold(slots.of(mg::kFirstPeak), mg::kTallies - mg::kFirstPeak, slots.count, sums + mg::kFirstPeak,
+         JoinTally{true});
     download(totals.of, totals_.data(), mg::kTallies);
     return totals;
   }
@@ -183,14 +148,15 @@ class DeviceExecutor final : public mg::Executor<H> {
 
  private:
   template <class Step>
-  void run_task(const Step& step, const Lattice& lattice, bool wanted) {
-    if (lattice.packed().empty()) return;
-    const Cover cover(lattice.packed());
-    const bool tallies = wanted && Step::kTallied != 0;
-    const auto launch_with = [&](const auto& context) {
-      launch(step_kernel<H, Step, std::decay_t<decltype(context)>>,
-             tallies ? lesser(cover.tiles, kSlots) : cover.tiles, {cover.threads, tallies ? kTallyBytes : 0},
-             step, context, lattice, cover, tallies ? partials_.data() : nullptr);
+  void launch_step(const Step& step, const Lattice& lattice, Slots slots) {
+    if (lattice.packed.empty()) return;
+    const Cover cover(lattice.packed);
+    const bool tallies = slots.partials != nullptr && Step::kTallied != 0;
+    const Index blocks = tallies ? lesser(cover.tiles, slots.count) : cover.tiles;
+    const auto launch_with = [&]<class Context>(const Context& context) {
+      launch(step_kernel<H, Step, Context>, blocks,
+             {cover.threads, tallies ? mg::kTallies * kReduceBytes : 0}, step, context, lattice, cover,
+             slots);
     };
     if constexpr (Step::kOnLayout) {
       launch_with(Iterate<T>{equations_, u_.data()});
@@ -201,7 +167,7 @@ class DeviceExecutor final : public mg::Executor<H> {
 
   const Equations<T>& equations_;
   const DeviceArray<T>& u_;
-  DeviceArray<double> partials_{mg::kTallies * kSlots}, totals_{mg::kTallies};
+  DeviceArray<double> partials_, totals_;
   DeviceArray<H> staging_;
 };
 
