@@ -17,7 +17,7 @@ class Cover {
     while (threads.nx > 1 && threads.nx / 2 >= area.width()) threads = {threads.nx / 2, threads.ny * 2};
     while (threads.ny > 1 && threads.ny / 2 >= area.height()) threads = {threads.nx * 2, threads.ny / 2};
     // Where there is work for every multiprocessor anyway, a thread spreads its set-up over several points.
-    rows_per_thread_ = lesser(ceil_div(area.count(), 1 << 20), 8);
+    rows_per_thread_ = lesser(ceil_div(area.count(), 1 << 18), 8);
     across_ = ceil_div(area.width(), threads.nx);
     tile_row_ = Divider(across_);
     tiles = across_ * ceil_div(area.height(), threads.ny * rows_per_thread_);

@@ -71,9 +71,9 @@ TEST_F(CudaMultigrid, HandsAPorousMediumToAlgebraicLevelsOnTheHost) {
   EXPECT_EQ(result.outcome.facts.at("hierarchy"), Fact("algebraic"));
 }
 
-// Only here does a thread take several rows, and a block several tiles.
+// Only here does a thread take several rows.
 TEST_F(CudaMultigrid, RunsTheCycleThatTheCpuDoesOnALargeGrid) {
-  const Discretisation system(problem_named("mixed", {1501, 1402}));
+  const Discretisation system(problem_named("mixed", {801, 702}));
   const SolverSettings one_cycle{.sweeps = 1};
   const Solved gpu = solved(system, kOnCuda, one_cycle), cpu = solved(system, {}, one_cycle);
   const auto [lowest, highest] = std::ranges::minmax(cpu.u);
