@@ -10,6 +10,8 @@ namespace gridsolve::cpu {
 namespace {
 
 constexpr int kMaxFuse = 128;
+// The most stages that an automatic choice fuses. Beyond it, overlap costs more than the trips saved.
+constexpr int kDeepest = 32;
 
 // Rows long enough for the hardware prefetcher, three of which stay in L1, and blocks small enough to deal
 // out evenly. The shape divides the grid as nearly as it can, as ragged blocks waste memory.
@@ -23,10 +25,12 @@ Extent choose_block(Extent grid, int threads) {
 }
 
 int choose_fuse(const Topology& topology, const std::optional<Interior>& interior, Order order, int threads) {
-  if (order == Order::kLexicographic) return interior ? 32 : 16;
+  const int most = interior ? kDeepest : kDeepest / 2;
+  // A slab shares as many rows with the one below as there are stages.
+  if (order == Order::kLexicographic) return topology.y.size / threads >= 2 * most ? most : most / 2;
   // Each stage redoes one more row and column along the borders between threads.
   const double side = std::sqrt(static_cast<double>(topology.extent().count()) / threads);
-  const int most = interior ? 32 : 16;
+
   const int stages = threads == 1 ? most : std::clamp(static_cast<int>(side / 8), 8, most);
   const auto stages_per_sweep = std::ssize(plan_pass(topology, order, 0, 1, 0, Norm::kResidual).stages);
   return std::max(2, static_cast<int>(stages / stages_per_sweep));
@@ -70,8 +74,9 @@ std::vector<Rect> strips_of(Rect area, Index depth, const Topology& topology, In
 Index slab_height(const Topology& topology, Index element_bytes, int threads) {
   constexpr Index kDiagonalsInL1 = 24;
   const Index tallest = caches().l1 / kDiagonalsInL1 / element_bytes;
-  const Index height =
-      std::clamp<Index>(round_up(topology.y.size / (2 * threads), kLineElements), kLineElements, tallest);
+  // Every thread gets the same number of slabs. The last stage lags the first, which adds rows.
+  const Index rows = topology.y.size + kDeepest;
+  const Index height = greater(ceil_div(rows, round_up(ceil_div(rows, tallest), threads)), kDeepest);
   // With periodic y the last row reads the first from memory, so they lie in different slabs.
   return topology.y.periodic ? std::min(height, topology.y.size - 1) : height;
 }

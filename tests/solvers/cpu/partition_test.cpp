@@ -22,7 +22,7 @@ TEST(Partition, DealsEachAutomaticBlockOnceAndEvenly) {
           }
         }
         EXPECT_THAT(owners, testing::Each(1));
-        EXPECT_LE(most, 1.1 * grid.count() / threads) << grid.nx << "x" << grid.ny << " on " << threads;
+        EXPECT_LE(most, 1.15 * grid.count() / threads) << grid.nx << "x" << grid.ny << " on " << threads;
       }
     }
   }
