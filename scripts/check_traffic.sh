@@ -38,4 +38,6 @@ compare 2 --size 1024 --method red-black --fuse 1
 compare 8 --size 1024 --method red-black --fuse 8
 compare 2 --size 1024 --method gauss-seidel --fuse 1
 compare 8 --size 1024 --method gauss-seidel --fuse 8
+compare 2 --size 2048 --method multigrid
+compare 2 --size 1024 --method multigrid --set "equation.conductivity=1 + x"
 exit $status

@@ -9,7 +9,7 @@ add_subdirectory(cpu)
 add_subdirectory(multigrid/algebraic)
 
 add_library(gridsolve_solvers STATIC backend.cpp confirm.cpp omega.cpp relaxation.cpp scales.cpp solve.cpp stopping.cpp)
-foreach(part coarsening direct_solver hierarchy iteration judge repeats solve strategy)
+foreach(part coarsening cost_meter direct_solver hierarchy iteration judge repeats solve strategy)
   target_sources(gridsolve_solvers PRIVATE multigrid/${part}.cpp)
 endforeach()
 target_link_libraries(gridsolve_solvers PUBLIC gridsolve_algebraic gridsolve_cpu gridsolve_cuda)

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "solvers/backend.hpp"
+#include "solvers/level_cost.hpp"
 
 namespace gridsolve {
 
@@ -29,8 +30,9 @@ struct Outcome {
   double seconds_setup = 0, seconds_solve = 0;
   Index updates = 0, passes = 0;
   Ledger ledger = {};
-  int fuse = 1;      // the most sweeps that a pass took
-  Facts facts = {};  // more attributes for the file's root, such as omega
+  std::vector<LevelCost> level_costs = {};  // of multigrid, unless it has algebraic levels
+  int fuse = 1;                             // the most sweeps that a pass took
+  Facts facts = {};                         // more attributes for the file's root, such as omega
 };
 
 struct Monitor {

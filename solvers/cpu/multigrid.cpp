@@ -16,6 +16,7 @@ using namespace multigrid;
 
 // The rows on each side of a border that its wedge may touch.
 constexpr Index kWedge = kMaxLag + 1;
+constexpr Index kPointsWorthAThread = 8192;
 
 template <class H>
 class CpuExecutor final : public Executor<H> {
@@ -97,8 +98,6 @@ class CpuExecutor final : public Executor<H> {
   }
 
  private:
-  static constexpr Index kPointsWorthAThread = 8192;
-
   template <class Value, class Use>
   void for_each_row(const Plane<H>& plane, Rows rows, std::span<Value> dense, Use use) const {
 #pragma omp parallel for num_threads(threads_) if (std::ssize(dense) > 8 * kPointsWorthAThread)
@@ -111,8 +110,7 @@ class CpuExecutor final : public Executor<H> {
   std::vector<Index> borders_of(const Topology& level) const {
     const auto known = held_.find(level.y.size);
     const Rows held = known == held_.end() ? Rows{0, level.y.size} : known->second;
-    const Index most = lesser(held.count() / (2 * kWedge), held.count() * level.x.size / kPointsWorthAThread);
-    const Index bands = std::clamp<Index>(most, 1, threads_);
+    const Index bands = band_count({level.x.size, held.count()}, threads_);
     std::vector<Index> borders;
     for (Index band = 0; band <= bands; ++band) borders.push_back(held.first + held.count() * band / bands);
     return borders;
@@ -144,6 +142,10 @@ class CpuExecutor final : public Executor<H> {
 };
 
 }  // namespace
+
+Index band_count(Extent level, int threads) {
+  return std::clamp<Index>(lesser(level.ny / (2 * kWedge), level.count() / kPointsWorthAThread), 1, threads);
+}
 
 Executors make_executors(const AnyFineGrid& grid, int threads, std::int64_t simd_target) {
   return {std::make_unique<CpuExecutor<float>>(grid, threads, simd_target),

@@ -22,6 +22,9 @@ using AnyFineGrid = std::variant<FineGrid<float>, FineGrid<double>>;
 
 multigrid::Executors make_executors(const AnyFineGrid& grid, int threads, std::int64_t simd_target);
 
+// How many equal bands of rows a level is cut into, one a thread.
+Index band_count(Extent level, int threads);
+
 // Runs a task on row y, which is one of the trip's rows_of(task).
 template <class H>
 using RowKernel = void (*)(const multigrid::Trip<H>&, const multigrid::Task<H>&, const AnyFineGrid&, Index y,

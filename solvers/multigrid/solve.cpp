@@ -4,6 +4,8 @@
 
 #include <limits>
 
+#include "layouts/row_major.hpp"
+#include "solvers/multigrid/cost_meter.hpp"
 #include "solvers/multigrid/judge.hpp"
 #include "solvers/multigrid/strategy.hpp"
 
@@ -34,17 +36,22 @@ void solve(const System& system, Backend& backend, const SolverSettings& setting
   const Index check_every = settings.check_every.value_or(tests ? 1 : 0);
   const auto seconds = [&] { return backend.clock() - start - outcome.seconds_setup; };
 
+  CostMeter meter{element_bytes(settings.precision),
+                  LoadedSystem<float, RowMajor>::array_count(uniform ? system.interior() : std::nullopt)};
   Executors executors;
   backend.provide(executors);
+  meter.watch(executors);
   const Scales scales = first_scales(system, backend, uniform);
   Judge judge(system, backend, settings, scales);
   Strategy strategy = first_strategy(system, uniform, scales);
   std::unique_ptr<Iteration> iteration;
   const auto set_up = [&](double since) {
+    meter.on = false;
     iteration.reset();
     iteration = make_iteration(strategy, system, executors, scales, backend.magnitudes().square_scale,
                                settings.precision);
     judge.begin(strategy);
+    meter.on = true;
     outcome.seconds_setup += backend.clock() - since;
   };
   set_up(start);
@@ -81,6 +88,7 @@ void solve(const System& system, Backend& backend, const SolverSettings& setting
                         {"levels", iteration->levels()},
                         {"acceleration", strategy.conjugate ? "conjugate-gradients" : "none"},
                         {"hierarchy_precision", strategy.wide ? "float64" : "float32"}});
+  if (hierarchy_name(system, strategy) == std::string_view("structured")) outcome.level_costs = meter.levels;
   outcome.seconds_solve = seconds();
 }
 

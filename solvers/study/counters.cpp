@@ -7,6 +7,7 @@
 
 #include "layouts/row_major.hpp"
 #include "solvers/cpu/choices.hpp"
+#include "solvers/cpu/multigrid.hpp"
 #include "solvers/study/cpu_model.hpp"
 
 namespace gridsolve {
@@ -62,11 +63,39 @@ Facts relaxation_counters(const FinishedSolve& solve) {
   return counters;
 }
 
+Facts multigrid_counters(const FinishedSolve& solve) {
+  const ExecutionSettings& execution = solve.execution;
+  const auto bands_of = [&](const Topology& level) {
+    return cpu::band_count(level.extent(), execution.threads.value_or(1));
+  };
+  double flops = 0, read = 0, written = 0, halo = 0;
+  for (const LevelCost& cost : solve.outcome.level_costs) {
+    const Index bands = bands_of(cost.level),
+                borders = cost.level.y.periodic && bands > 1 ? bands : bands - 1;
+    flops += cost.flops, read += cost.read, written += cost.written, halo += borders * cost.across_a_row;
+  }
+  if (solve.on_ranks || execution.backend == BackendKind::kCuda) return {{"flops", flops}};
+
+  const Extent grid = solve.system.topology().extent();
+  const Index bands = bands_of(solve.system.topology());
+  std::vector<Share> shares(bands);
+  for (int band = 0; band < bands; ++band) {
+    shares[band] = {band, {0, grid.ny * band / bands, grid.nx, grid.ny * (band + 1) / bands}};
+  }
+  const Tiling tiling(grid, execution.block.value_or(grid));
+  return {{"flops", flops},
+          {"bytes_read", read},
+          {"bytes_written", written},
+          {"halo_bytes", halo},
+          {"shared_cache_lines",
+           shared_lines(execution.layout, tiling, element_bytes(solve.plan.precision), shares)}};
+}
+
 }  // namespace
 
 Facts model_counters(const FinishedSolve& solve) {
-  if (solve.outcome.ledger.entries.empty()) return {};
-  Facts counters = relaxation_counters(solve);
+  if (solve.outcome.ledger.entries.empty() && solve.outcome.level_costs.empty()) return {};
+  Facts counters = solve.plan.multigrid ? multigrid_counters(solve) : relaxation_counters(solve);
   const double flops = std::get<double>(counters.at("flops"));
   counters["gflops"] = flops / solve.seconds / 1e9;
   if (const auto read = number_in(counters, "bytes_read")) {

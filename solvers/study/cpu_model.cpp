@@ -1,16 +1,11 @@
 #include "solvers/study/cpu_model.hpp"
 
-#include <algorithm>
-#include <cstdint>
-
 #include "layouts/all.hpp"
 #include "solvers/cpu/choices.hpp"
 #include "solvers/cpu/partition.hpp"
 
 namespace gridsolve {
 namespace {
-
-constexpr Index kLineBytes = 64;
 
 // The seams' own colours are too few points to count.
 double share_of_points(const Stage& stage) {
@@ -117,7 +112,7 @@ void CpuModel::sweep_in_bands(const Pass& pass, Work& work) const {
 }
 
 // The rows that each slab writes. Each stage runs a row lower than the one before.
-std::vector<CpuModel::Share> CpuModel::slabs(Index depth) const {
+std::vector<Share> CpuModel::slabs(Index depth) const {
   const auto [nx, ny] = tiling_.grid;
   const Index height = cpu::slab_height(arrays_.topology, arrays_.element, *execution_.threads);
   std::vector<Share> shares;
@@ -157,25 +152,8 @@ void CpuModel::sweep_in_slabs(const Pass& pass, Work& work) const {
 }
 
 Index CpuModel::shared_cache_lines(Index depth) const {
-  if (*execution_.threads == 1) return 0;
-  constexpr std::uint16_t kNobody = 0, kSeveral = 0xffff;
-  std::vector<std::uint16_t> writers(ceil_div(array_bytes_, kLineBytes), kNobody);
-  const std::vector<Share> shares = order_ == Order::kLexicographic ? slabs(depth) : parts_;
-  with_layout(execution_.layout, tiling_, [&](auto layout) {
-    for (const Share& share : shares) {
-      const std::uint16_t writer = share.thread + 1;
-      const auto mark = [&](Segment segment) {
-        const Index end = ceil_div((segment.offset + segment.count) * arrays_.element, kLineBytes);
-        for (Index line = segment.offset * arrays_.element / kLineBytes; line < end; ++line) {
-          writers[line] = writers[line] == kNobody || writers[line] == writer ? writer : kSeveral;
-        }
-      };
-      for (Index y = share.area.y0; y < share.area.y1; ++y) {
-        for_each_segment(layout, y, share.area.x0, share.area.x1, mark);
-      }
-    }
-  });
-  return std::ranges::count(writers, kSeveral);
+  return shared_lines(execution_.layout, tiling_, arrays_.element,
+                      order_ == Order::kLexicographic ? slabs(depth) : parts_);
 }
 
 }  // namespace gridsolve

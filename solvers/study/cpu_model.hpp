@@ -5,6 +5,7 @@
 
 #include "layouts/layout.hpp"
 #include "solvers/pass.hpp"
+#include "solvers/study/shared_lines.hpp"
 
 namespace gridsolve {
 
@@ -35,11 +36,6 @@ class CpuModel {
   double working_set_bytes() const;
 
  private:
-  struct Share {
-    int thread;
-    Rect area;
-  };
-
   std::vector<Share> slabs(Index depth) const;
   void sweep_directly(const Stage& stage, Work& work) const;
   void sweep_in_bands(const Pass& pass, Work& work) const;

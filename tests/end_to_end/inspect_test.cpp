@@ -105,6 +105,15 @@ TEST(Counters, SayWhereThreadsRanAndWarnOfASharedCore) {
   EXPECT_NE(number_in(box.attributes("a.h5", "counters"), "cycles"), 0);
 }
 
+TEST(Counters, AreModelledForTheDefaultRun) {
+  const Sandbox box;
+  ASSERT_EQ(box.gridsolve("run --size 200 --threads 2 -o a.h5").status, 0);
+  for (const std::string name : {"flops", "bytes", "arithmetic_intensity", "halo_bytes"}) {
+    EXPECT_GT(box.number("a.h5", "counters/" + name), 0) << name;
+  }
+  EXPECT_GE(box.number("a.h5", "counters/shared_cache_lines"), 0);
+}
+
 TEST(Tune, PrintsFlagsThatGiveTheSameRun) {
   const Sandbox box;
   const std::string run = "run --size 90 --method red-black --sweeps 10 --threads 1 ";

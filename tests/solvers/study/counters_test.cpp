@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "solvers/cpu/choices.hpp"
+#include "solvers/multigrid/cost_meter.hpp"
 #include "solvers/reference/random_system.hpp"
 #include "solvers/study/cpu_model.hpp"
 
@@ -48,6 +49,35 @@ TEST(Counters, IntensityRisesWithFusionAndFallsWithStoredCoefficients) {
 
 TEST(Counters, AreAbsentWhereNothingRan) {
   EXPECT_FALSE(counters_of(Form::kLaplace, {.method = Method::kJacobi, .sweeps = 0}, {}).contains("bytes"));
+}
+
+// One level and one trip: a residual, and two colours of relaxation on a plane that stays in cache.
+TEST(Counters, MultigridCountsItsFormulasAndPlanes) {
+  using namespace multigrid;
+  const reference::RandomSystem system({{40}, {20}}, Form::kPoisson, 1);
+  const std::unique_ptr<Backend> backend = make_backend(system, {.multigrid = true});
+  CostMeter meter{8, 2, true};
+  Executors executors;
+  backend->provide(executors);
+  meter.watch(executors);
+  const Topology level = system.topology();
+  const auto plane = [&] { return executors.narrow->allocate({level}); };
+  const OwnedPlane<float> east = plane(), north = plane(), leak = plane(), inverse = plane(), rhs = plane();
+  const OwnedPlane<float> z = executors.narrow->allocate({.topology = level, .lifetime = 4});
+  const Relax<float, false> relax{{}, {east, north, {}, {}, leak, inverse}, rhs, z, 1};
+  const Rect all = whole(level.extent());
+  const Trip<float> trip{level,
+                         {{Defect<float>{{}, rhs, 1}, kAllPoints, all},
+                          {relax, kEvenEven | kOddOdd, all, 1},
+                          {relax, kOddEven | kEvenOdd, all, 2}}};
+  for (int i = 0; i < 3; ++i) executors.narrow->run(trip, false);
+
+  ASSERT_EQ(meter.levels.size(), 1);
+  const LevelCost& cost = meter.levels[0];
+  EXPECT_EQ(cost.flops, 3 * 800 * ((14 + 3) + (14 + 3)));
+  EXPECT_EQ(cost.read, 3 * 800 * (2 * 8 + 5 * 4));
+  EXPECT_EQ(cost.written, 3 * 800 * 4);
+  EXPECT_EQ(cost.across_a_row, 3 * 2 * 40 * (8 + 4));
 }
 
 CpuModel model_of(Extent grid, Order order, ExecutionSettings execution, Index cache = 32 << 20) {
