@@ -157,7 +157,9 @@ void release_ranks() {
 }
 
 int abandon_ranks(int status) {
-  if (started) mpi::abort(status);
+  // Ranks that are at work may be waiting for anything.
+  if (enlisted) mpi::abort(status);
+  release_ranks();
   return status;
 }
 

@@ -19,7 +19,7 @@ void enlist_ranks(const Job& job);
 // When the command has returned.
 void release_ranks();
 
-// When it has thrown, and its message is out. Ends any other ranks, and this one with them.
+// When it has thrown, and its message is out. Ends any other ranks, and perhaps this one with them.
 int abandon_ranks(int status);
 
 }  // namespace gridsolve

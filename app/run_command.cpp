@@ -17,6 +17,7 @@
 #include "io/result/format.hpp"
 #include "io/text/words.hpp"
 #include "solvers/mpi/backend.hpp"
+#include "solvers/mpi/world.hpp"
 #include "solvers/study/counters.hpp"
 #include "solvers/study/meter.hpp"
 
@@ -27,8 +28,8 @@ constexpr int kNotConverged = 3, kStoppedBySignal = 128;
 
 void dry_run(const Job& job) {
   const double needed = bytes_needed(job.config);
-  print_result(fmt::format("{}# memory needed: {} ({:.0f} bytes)\n", emit_yaml(job.config.resolved),
-                           format_bytes(needed), needed));
+  print_result(fmt::format("{}# memory needed: {} ({:.0f} bytes){}\n", emit_yaml(job.config.resolved),
+                           format_bytes(needed), needed, mpi::world().size > 1 ? " a rank" : ""));
   for (const auto& [key, fingerprint] : job.fingerprints) {
     print_result(fmt::format("# {}: {}\n", key, std::get<std::string>(fingerprint)));
   }

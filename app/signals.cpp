@@ -16,7 +16,7 @@ void note(int signal) {
 }  // namespace
 
 void catch_stop_signals() {
-  for (const int signal : {SIGINT, SIGTERM, SIGXCPU}) std::signal(signal, note);
+  for (const int signal : {SIGINT, SIGTERM, SIGUSR1, SIGXCPU}) std::signal(signal, note);
   if (std::signal(SIGHUP, note) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // under nohup
   // These two become failed writes.
   std::signal(SIGPIPE, SIG_IGN);
