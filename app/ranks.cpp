@@ -136,8 +136,8 @@ void enlist_ranks(const Job& job) {
   if (started) {
     if (job.options.tune)
       throw InputError("--tune times one process; tune a grid of one rank's size without mpirun");
-    share(config.resolved);
     enlisted = true;
+    share(config.resolved);
     const int launched = world().size, usable = usable_ranks(config);
     mpi::keep_first(usable);
     if (usable < launched)
