@@ -8,7 +8,7 @@ SparseRows restriction_for(const Interpolation& interpolation) {
   Buffer<SparseRows::Bounds> bounds(interpolation.coarse_points);
   schedule.forwards([&](Point first, Point last) {
     for (Point i = first; i < last; ++i) {
-      for (const Entry weight : weights[i]) ++bounds[weight.column].end;
+      for (const Entry weight : weights.walk(i)) ++bounds[weight.column].end;
     }
   });
   std::uint32_t count = 0;
@@ -20,7 +20,7 @@ SparseRows restriction_for(const Interpolation& interpolation) {
   Buffer<Entry> entries(count);
   schedule.forwards([&](Point first, Point last) {
     for (Point i = first; i < last; ++i) {
-      for (const Entry weight : weights[i]) entries[bounds[weight.column].end++] = {i, weight.value};
+      for (const Entry weight : weights.walk(i)) entries[bounds[weight.column].end++] = {i, weight.value};
     }
   });
   return {std::move(bounds), std::move(entries)};
@@ -34,9 +34,9 @@ Graph galerkin_product(const SparseRows& restriction, const Graph& fine, const S
       // This row of -R A.
       double row_leak = 0;
       restricted.start(restriction[row].front().column);
-      for (const auto [i, weight] : restriction[row]) {
+      for (const auto& [i, weight] : restriction.walk(row)) {
         double diagonal = fine.leak[i];
-        for (const auto [j, conductance] : fine.links[i]) {
+        for (const auto& [j, conductance] : fine.links.walk(i)) {
           restricted.add(j, double{weight} * conductance);
           diagonal += conductance;
         }
@@ -47,7 +47,7 @@ Graph galerkin_product(const SparseRows& restriction, const Graph& fine, const S
       product.start(row);
       restricted.drain([&](Point j, double term) {
         float shortfall = 1;
-        for (const auto [column, weight] : weights[j]) {
+        for (const auto& [column, weight] : weights.walk(j)) {
           product.add(column, term * weight);
           shortfall -= weight;
         }

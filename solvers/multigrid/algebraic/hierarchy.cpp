@@ -13,14 +13,15 @@ class Smoother {
     earlier_ = build_rows(graph.size(), 16, [&](Point first, Point last, RowWriter& writer) {
       for (Point i = first; i < last; ++i) {
         const Index place = schedule_.place(i);
-        writer.write(i, graph.links[i], [&](Entry link) { return schedule_.place(link.column) < place; });
+        writer.write(i, graph.links.walk(i),
+                     [&](Entry link) { return schedule_.place(link.column) < place; });
       }
     });
     double* const diagonal = inverse_diagonal_.data();
     schedule_.backwards([&](Point first, Point last) {
       for (Point i = last - 1; i >= first; --i) {
         double sum = diagonal[i] + graph.leak[i];
-        for (const auto [j, conductance] : earlier_[i]) {
+        for (const auto& [j, conductance] : earlier_[i]) {
           sum += conductance;
           diagonal[j] += conductance;
         }
@@ -37,7 +38,7 @@ class Smoother {
     schedule_.forwards([=, this](Point first, Point last) {
       for (Point i = first; i < last; ++i) {
         residual[i] = 0;
-        relax(i, rhs, x, residual);
+        relax<1>(i, rhs, x, residual);
       }
     });
   }
@@ -45,17 +46,25 @@ class Smoother {
   // One sweep in the opposite order. The pull of later neighbours gathers in `rhs`.
   void backwards(double* rhs, double* x) const {
     schedule_.backwards([=, this](Point first, Point last) {
-      for (Point i = last - 1; i >= first; --i) relax(i, rhs, x, rhs);
+      for (Point i = last - 1; i >= first; --i) relax<-1>(i, rhs, x, rhs);
     });
   }
 
  private:
+  template <int kDirection>
   void relax(Point i, const double* rhs, double* x, double* pull) const {
-    const std::span<const Entry> links = earlier_[i];
-    double sum = 0;
-    for (const auto [j, conductance] : links) sum += conductance * x[j];
-    const double value = x[i] = (sum + rhs[i]) * inverse_diagonal_[i];
-    for (const auto [j, conductance] : links) pull[j] += conductance * value;
+    const std::span<const Entry> links = earlier_.walk<kDirection>(i);
+    for (const double* stream :
+         {rhs, inverse_diagonal_.data(), +static_cast<const double*>(x), static_cast<const double*>(pull)})
+      prefetch<8 * kDirection>(stream + i);
+    if (kDirection < 0 && !links.empty()) {
+      prefetch<-8>(x + links[0].column);
+      prefetch<-8>(rhs + links[0].column);
+    }
+    double sum = rhs[i];
+    for (const auto& [j, conductance] : links) sum += conductance * x[j];
+    const double value = x[i] = sum * inverse_diagonal_[i];
+    for (const auto& [j, conductance] : links) pull[j] += conductance * value;
   }
 
   Schedule schedule_;
@@ -82,9 +91,10 @@ Hierarchy::Hierarchy(Graph graph) {
   while (graph.size() > 0) {
     const Point points = graph.size();
     Schedule schedule(graph.links, points, Schedule::Own::kColumn);
-    const Interpolation interpolation = interpolation_for(graph, schedule);
+    Interpolation interpolation = interpolation_for(graph, schedule);
     SparseRows restriction = restriction_for(interpolation);
     Graph coarse = galerkin_product(restriction, graph, interpolation.weights);
+    interpolation = {};  // memory peaks next
     levels_.push_back({Smoother(graph, std::move(schedule)),
                        Schedule(restriction, points, Schedule::Own::kNothing), std::move(restriction),
                        Buffer<double>(points), Buffer<double>(coarse.size()), Buffer<double>(coarse.size())});
@@ -103,15 +113,17 @@ void Hierarchy::cycle_from(std::size_t depth, double* rhs, double* x) {
   for_ranges(level.restriction.size(), 1, [&](Point first, Point last) {
     for (Point row = first; row < last; ++row) {
       double sum = 0;
-      for (const auto [i, weight] : level.restriction[row]) sum += weight * level.residual[i];
+      prefetch<16>(&level.residual[level.restriction[row].back().column]);
+      for (const auto& [i, weight] : level.restriction.walk(row)) sum += weight * level.residual[i];
       level.coarse_rhs[row] = sum;
     }
   });
   cycle_from(depth + 1, level.coarse_rhs.data(), level.coarse_x.data());
   level.interpolation_schedule.forwards([&](Point first, Point last) {
     for (Point row = first; row < last; ++row) {
+      prefetch<16>(&x[level.restriction[row].back().column]);
       const double value = level.coarse_x[row];
-      for (const auto [i, weight] : level.restriction[row]) x[i] += weight * value;
+      for (const auto& [i, weight] : level.restriction.walk(row)) x[i] += weight * value;
     }
   });
   level.smoother.backwards(rhs, x);

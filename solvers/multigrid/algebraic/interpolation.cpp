@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <limits>
 
 #include "solvers/multigrid/algebraic/coarsening.hpp"
 
@@ -12,7 +13,21 @@ namespace {
 
 constexpr float kStrongShare = 0.1F;  // of a point's strongest link
 constexpr float kSmallWeight = 0.1F;  // of a point's largest weight
+constexpr float kNever = std::numeric_limits<float>::infinity();
 constexpr double kLeakDominates = 2;  // times a point's links: smoothing alone then settles it
+
+// A point follows if its strongest link is below this share of the strongest at the other end. It is then on
+// the poor side of an interface, and takes the value of the good side.
+constexpr float kFollowerShare = 0.25F;
+
+// Entries with positive values sort as these integers do, which needs no branch. The others rank below 0.
+using Rank = std::int64_t;
+
+Rank rank_of(Entry entry) { return Rank{std::bit_cast<std::int32_t>(entry.value)} << 32 | entry.column; }
+
+Entry entry_of(Rank rank) {
+  return {static_cast<Point>(rank), std::bit_cast<float>(static_cast<std::int32_t>(rank >> 32))};
+}
 
 struct Splitting {
   Buffer<float> strong;  // a point's links count from this conductance up
@@ -20,25 +35,45 @@ struct Splitting {
   Point coarse_points = 0;
 };
 
-// In the schedule's order, a point becomes coarse unless it has a strong link to one that did.
+// In the schedule's order, a point becomes coarse unless it has a strong link to one that did. Followers come
+// last, and stay fine unless their partner follows too.
 Splitting split(const Graph& graph, const Schedule& schedule) {
   Splitting result{Buffer<float>(graph.size()), Buffer<Point>(graph.size())};
-  schedule.forwards([&](Point first, Point last) {
+  float* const strong = result.strong.data();
+  Point* const coarse = result.number.data();
+  Buffer<Point> partner(graph.size());  // at the end of the strongest link
+  for_ranges(graph.size(), 1, [&](Point first, Point last) {
     for (Point i = first; i < last; ++i) {
-      float strongest = 0, to_coarse = 0, total = 0;
-      for (const auto [j, conductance] : graph.links[i]) {
-        strongest = std::max(strongest, conductance);
-        to_coarse = std::max(to_coarse, conductance * static_cast<float>(result.number[j]));
-        total += std::abs(conductance);
+      Rank strongest = 0;
+      float total = 0;
+      for (const Entry link : graph.links.walk(i)) {
+        strongest = std::max(strongest, rank_of(link));
+        total += std::abs(link.value);
       }
       const bool settled = strongest == 0 || graph.leak[i] > kLeakDominates * total;
-      result.strong[i] = settled ? INFINITY : kStrongShare * strongest;
-      result.number[i] = !settled && to_coarse < result.strong[i] ? 1 : 0;
+      strong[i] = settled ? kNever : kStrongShare * entry_of(strongest).value;
+      partner[i] = settled ? i : entry_of(strongest).column;
     }
   });
+  const auto follows = [&](Point i) {
+    return (strong[i] < kFollowerShare * strong[partner[i]]) & (strong[partner[i]] != kNever);
+  };
+  for (const bool followers : {false, true}) {
+    schedule.forwards([&](Point first, Point last) {
+      for (Point i = first; i < last; ++i) {
+        if (follows(i) != followers || strong[i] == kNever) continue;
+        if (followers && !follows(partner[i])) continue;
+        float to_coarse = 0;
+        for (const auto& [j, conductance] : graph.links.walk(i)) {
+          to_coarse = std::max(to_coarse, conductance * static_cast<float>(coarse[j]));
+        }
+        coarse[i] = to_coarse < strong[i] ? 1 : 0;
+      }
+    });
+  }
   for (Point i = 0; i < graph.size(); ++i) {
-    result.coarse_points += result.number[i];
-    result.number[i] *= result.coarse_points;
+    result.coarse_points += coarse[i];
+    coarse[i] *= result.coarse_points;
   }
   return result;
 }
@@ -47,22 +82,18 @@ Splitting split(const Graph& graph, const Schedule& schedule) {
 class Largest {
  public:
   void offer(Point column, double weight) {
-    // Positive floats sort as their bits do, and integers are sorted without branches.
-    std::uint64_t key =
-        std::uint64_t{std::bit_cast<std::uint32_t>(static_cast<float>(weight))} << 32 | column;
-    for (auto& kept : keys_) {
-      const auto low = std::min(kept, key);
-      kept = std::max(kept, key);
-      key = low;
+    Rank rank = rank_of({column, static_cast<float>(weight)});
+    for (auto& kept : ranks_) {
+      const auto low = std::min(kept, rank);
+      kept = std::max(kept, rank);
+      rank = low;
     }
   }
 
   // Scaled to sum to `total`. The largest takes up the rounding of the rest.
   std::array<Entry, Interpolation::kMaxWeights> scaled_to(double total) const {
     std::array<Entry, Interpolation::kMaxWeights> weights;
-    std::ranges::transform(keys_, weights.begin(), [](std::uint64_t key) {
-      return Entry{static_cast<Point>(key), std::bit_cast<float>(static_cast<std::uint32_t>(key >> 32))};
-    });
+    std::ranges::transform(ranks_, weights.begin(), entry_of);
     if (weights[0].value == 0) return {};
     const float small = kSmallWeight * weights[0].value;
     double sum = 0;
@@ -83,7 +114,7 @@ class Largest {
  private:
   static float rounded(double weight) { return static_cast<float>(std::lrint(weight * 0x1p24)) * 0x1p-24F; }
 
-  std::array<std::uint64_t, Interpolation::kMaxWeights> keys_{};
+  std::array<Rank, Interpolation::kMaxWeights> ranks_{};
 };
 
 }  // namespace
@@ -95,7 +126,7 @@ Interpolation interpolation_for(const Graph& fine, const Schedule& schedule) {
   // Each fine point's strong links to coarse points.
   const SparseRows ties = build_rows(fine.size(), 4, [&](Point first, Point last, RowWriter& writer) {
     for (Point i = first; i < last; ++i) {
-      writer.write(i, fine.links[i], [&](Entry link) {
+      writer.write(i, fine.links.walk(i), [&](Entry link) {
         return (link.value >= points.strong[i]) & (points.number[link.column] != 0) & (points.number[i] == 0);
       });
     }
@@ -111,7 +142,7 @@ Interpolation interpolation_for(const Graph& fine, const Schedule& schedule) {
           }
           sum.start(i);
           double lost = leak(i), reached = 0;
-          for (const auto [j, conductance] : fine.links[i]) {
+          for (const auto& [j, conductance] : fine.links.walk(i)) {
             if (conductance < points.strong[i]) continue;
             if (points.number[j] != 0) {
               sum.add(j, conductance);

@@ -27,7 +27,7 @@ Schedule::Schedule(const SparseRows& rows, Point columns, Own own)
     std::array<bool, kColumnGroups> reached{};
     for (Point row = chunk << shift_; row < lesser(rows_, (chunk + 1) << shift_); ++row) {
       if (own == Own::kColumn) reached[row >> column_shift] = true;
-      for (const Entry entry : rows[row]) reached[entry.column >> column_shift] = true;
+      for (const Entry entry : rows.walk(row)) reached[entry.column >> column_shift] = true;
     }
     for (unsigned group = 0; group < kColumnGroups; ++group) reach[chunk][group] = reached[group];
   });

@@ -1,0 +1,114 @@
+// The default method on porous media, against a direct solve.
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <map>
+
+#include "solvers/discrete/results.hpp"
+#include "solvers/errors.hpp"
+#include "solvers/solve.hpp"
+#include "tests/solvers/algebraic/media.hpp"
+#include "tests/support/direct_solve/direct_solve.hpp"
+
+namespace gridsolve::algebraic {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr Index kMostIterations = 30;
+
+struct Solution {
+  Outcome outcome;
+  std::vector<double> field;
+
+  std::string hierarchy() const { return std::get<std::string>(outcome.facts.at("hierarchy")); }
+};
+
+Solution solved(const System& system, const ExecutionSettings& execution = {}, const Monitor& monitor = {}) {
+  const auto backend = make_backend(system, plan_backend(system, {}, execution));
+  const Extent grid = system.topology().extent();
+  Solution solution{solve(system, *backend, {}, monitor), std::vector<double>(grid.count())};
+  backend->read(whole(grid), solution.field.data());
+  return solution;
+}
+
+Results results_of(const Discretisation& system, const std::vector<double>& field) {
+  return compute_results(system, presented_field(system, reader_of(field, system.topology().extent()), true));
+}
+
+double named(const NamedValues& values, const std::string& name) {
+  return std::map(values.begin(), values.end()).at(name);
+}
+
+// What `converged` promises, in few iterations.
+Solution expect_right(const Problem& problem, const ExecutionSettings& execution = {}) {
+  const Discretisation system(problem);
+  Solution solution = solved(system, execution);
+  EXPECT_EQ(solution.outcome.status, Status::kConverged) << solution.outcome.reason;
+  EXPECT_LE(solution.outcome.iterations, kMostIterations);
+  const std::vector<double> exact = direct_solve(system);
+  const Results found = results_of(system, solution.field), right = results_of(system, exact);
+  const double range = named(right.totals, "max") - named(right.totals, "min");
+  EXPECT_LE(max_difference(system, solution.field, exact), 1e-6 * range);
+  const double flux = named(right.flux, "left");
+  for (const char* edge : {"left", "right"}) {
+    EXPECT_NEAR(named(found.flux, edge), named(right.flux, edge), 1e-5 * std::abs(flux)) << edge;
+  }
+  return solution;
+}
+
+class PorousMedia : public testing::TestWithParam<Index> {
+ protected:
+  static Extent size() { return {GetParam(), GetParam()}; }
+};
+
+TEST_P(PorousMedia, TwoPhasesAcrossThePercolationThreshold) {
+  for (const auto& [share, contrast] : {std::pair{0.4, 1e7}, {0.59, 1e3}, {0.59, 1e7}, {0.7, 1e5}}) {
+    SCOPED_TRACE(testing::Message() << share << " at " << contrast);
+    EXPECT_EQ(expect_right(two_phase_problem(random_picture(size(), share), contrast)).hierarchy(),
+              "algebraic");
+  }
+}
+
+TEST_P(PorousMedia, SmoothedBlobs) {
+  for (const int blurs : {10, 100}) expect_right(two_phase_problem(random_picture(size(), 0.5, blurs), 1e6));
+}
+
+TEST_P(PorousMedia, ThousandsOfIsolatedPores) { expect_right(cut_out_problem(random_picture(size(), 0.63))); }
+
+TEST_P(PorousMedia, MazeOneCellWide) {
+  const Maze maze = random_maze({GetParam() + 1, GetParam() + 1});
+  expect_right(two_phase_problem(maze.picture, 1e6));
+  const Problem problem = cut_out_problem(maze.picture);
+  // Dead ends carry nothing, so the cells on the way through are in series.
+  const Results results = results_of(Discretisation(problem), expect_right(problem).field);
+  EXPECT_NEAR(named(results.totals, "effective_conductivity") * maze.path_cells, 1, 1e-6);
+}
+
+INSTANTIATE_TEST_SUITE_P(Small, PorousMedia, testing::Values(256));
+// The direct solves take minutes. Run these with --gtest_also_run_disabled_tests.
+INSTANTIATE_TEST_SUITE_P(DISABLED_Large, PorousMedia, testing::Values(1024, 2048));
+
+TEST(Porous, NoPathGivesZeroConductivityAndSaysWhy) {
+  const Discretisation system(cut_out_problem(random_picture({200, 150}, 0.5)));
+  const Solution solution = solved(system);
+  EXPECT_EQ(solution.outcome.status, Status::kConverged) << solution.outcome.reason;
+  EXPECT_LE(solution.outcome.iterations, kMostIterations);
+  EXPECT_LE(max_difference(system, solution.field, direct_solve(system)), 1e-6);
+  const Results results = results_of(system, solution.field);
+  EXPECT_EQ(named(results.totals, "effective_conductivity"), 0);
+  EXPECT_THAT(results.notes, testing::Contains(HasSubstr("no path")));
+}
+
+TEST(Porous, OddPeriodicFlanksAndNodes) {
+  for (const Centering centering : {Centering::kCell, Centering::kNode}) {
+    Problem problem = two_phase_problem(random_picture({150, 131}, 0.59), 1e6);
+    problem.grid.centering = centering;
+    problem.grid.periodic_y = true;
+    problem.edges[kBottom] = problem.edges[kTop] = {};
+    expect_right(problem);
+  }
+}
+
+}  // namespace
+}  // namespace gridsolve::algebraic
