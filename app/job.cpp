@@ -139,4 +139,12 @@ std::optional<std::string> memory_shortage(double needed) {
                      room.limit, format_bytes(room.bytes));
 }
 
+void require_algebraic_memory(double bytes) {
+  const MemoryRoom room = memory_room();
+  if (bytes <= room.bytes) return;
+  throw MachineError(fmt::format(
+      "not enough memory: this medium needs algebraic multigrid, which takes {} more{}, and {} leaves {}",
+      format_bytes(bytes), mpi::world().size > 1 ? " on rank 0" : "", room.limit, format_bytes(room.bytes)));
+}
+
 }  // namespace gridsolve

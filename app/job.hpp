@@ -48,4 +48,7 @@ double bytes_needed(const Config& config);
 // Why that much cannot be had, if it cannot.
 std::optional<std::string> memory_shortage(double needed);
 
+// Throws MachineError unless this process can take that much more. Under MPI only rank 0 needs it.
+void require_algebraic_memory(double bytes);
+
 }  // namespace gridsolve

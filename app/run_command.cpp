@@ -96,6 +96,7 @@ class Run {
       if (checkpoint_is_due()) checkpoint(so_far, {seconds_setup, watch.seconds() - paused()});
       return true;
     };
+    monitor.require_memory = require_algebraic_memory;
     monitor.warn = [&, first = !std::exchange(warned_, true)](const std::string& message) {
       if (first) print_warning(message);
     };

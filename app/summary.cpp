@@ -40,8 +40,11 @@ std::string solver_text(const Report& report) {
   const Config& config = report.job.config;
   const Node& solver = config.resolved.at("solver");
   const Grid& grid = config.problem.grid;
-  return fmt::format("{} in {} on {} {}", solver.at("method").text, solver.at("precision").text,
-                     extent_text(grid.size), grid.centering == Centering::kCell ? "cells" : "nodes");
+  std::string method = solver.at("method").text;
+  if (const auto hierarchy = text_in(report.outcome.facts, "hierarchy"))
+    method += fmt::format(" ({})", *hierarchy);
+  return fmt::format("{} in {} on {} {}", method, solver.at("precision").text, extent_text(grid.size),
+                     grid.centering == Centering::kCell ? "cells" : "nodes");
 }
 
 std::string execution_text(const Report& report) {

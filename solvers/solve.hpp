@@ -40,6 +40,8 @@ struct Monitor {
   // interrupts the solve. `remaining` is the estimated number of iterations still to go.
   std::function<bool(const Outcome& so_far, std::optional<double> remaining)> proceed = {};
   std::function<void(const std::string&)> warn = {};
+  // Called before algebraic levels are built, which no plan could foresee. Throws if the bytes cannot be had.
+  std::function<void(double bytes)> require_memory = {};
 };
 
 // Resolves the method into an order and an omega.

@@ -73,7 +73,7 @@ class Leader final : public Backend, public multigrid::Collective {
       order(goes_on ? Verb::kProceed : Verb::kStop);
       return goes_on;
     };
-    multigrid::solve(system_, part_, settings, {proceed, monitor.warn}, outcome);
+    multigrid::solve(system_, part_, settings, {proceed, monitor.warn, monitor.require_memory}, outcome);
   }
 
   void read(Rect area, double* values) const override {

@@ -2,10 +2,12 @@
 // finest.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <vector>
 
+#include "layouts/buffer.hpp"
 #include "solvers/topology.hpp"
 
 namespace gridsolve::multigrid {
@@ -16,9 +18,9 @@ namespace gridsolve::multigrid {
 // entries.
 struct Network {
   Topology topology;  // a periodic axis may have size 1 or 2
-  std::vector<double> east, north, leak;
+  Buffer<double> east, north, leak;
   // From (x, y) to (x + 1, y + 1), and from (x + 1, y) to (x, y + 1). Empty on the finest level.
-  std::vector<double> rising, falling;
+  Buffer<double> rising = {}, falling = {};
 
   // Calls visit(p, q, conductance) once for each link. A narrow ring may join a pair more than once.
   template <class Visit>
@@ -32,7 +34,7 @@ struct Network {
         const Index row = y * nx, above = topology.y.wrap(y + 1) * nx, right = topology.x.wrap(x + 1);
         link(row + x, row + right, east[row + x]);
         link(row + x, above + x, north[row + x]);
-        if (rising.empty()) continue;
+        if (rising.size() == 0) continue;
         link(row + x, above + right, rising[row + x]);
         link(row + right, above + x, falling[row + x]);
       }
@@ -47,12 +49,17 @@ class CoarseSolver {
   // Replaces r by an approximation to the solution of A z = r, with the same bits for any number of threads.
   // It should be close to symmetric. On a part with no leak, r sums to zero only to rounding.
   virtual void solve(std::span<double> values) = 0;
+  virtual void solve(std::span<float> values) {
+    std::vector<double> wide(values.begin(), values.end());
+    solve(wide);
+    std::ranges::copy(wide, values.begin());
+  }
 };
 
 // Exact, by elimination. For a few hundred points.
 std::unique_ptr<CoarseSolver> make_direct_solver(const Network& network);
 
-// One cycle of algebraic multigrid. Throws MachineError if that would not fit in memory.
+// One cycle of algebraic multigrid.
 std::unique_ptr<CoarseSolver> make_algebraic_solver(Network network);
 
 }  // namespace gridsolve::multigrid

@@ -10,8 +10,8 @@ namespace {
 class DirectSolver final : public CoarseSolver {
  public:
   explicit DirectSolver(const Network& network)
-      : size_(std::ssize(network.leak)), shares_(size_), inverse_pivots_(size_), roots_(size_) {
-    std::vector<double> links(size_ * size_), leak = network.leak;
+      : size_(network.leak.size()), shares_(size_), inverse_pivots_(size_), roots_(size_) {
+    std::vector<double> links(size_ * size_), leak(network.leak.data(), network.leak.data() + size_);
     network.for_each_link(
         [&](Index p, Index q, double g) { links[lesser(p, q) * size_ + greater(p, q)] += g; });
     for (Index p = 0; p < size_; ++p) {
@@ -31,6 +31,7 @@ class DirectSolver final : public CoarseSolver {
       roots_[p] = shares_[p].empty() ? p : roots_[shares_[p].front().point];
   }
 
+  using CoarseSolver::solve;
   void solve(std::span<double> values) override {
     centre_floating_parts(values);
     for (Index p = 0; p < size_; ++p) {

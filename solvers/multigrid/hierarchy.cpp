@@ -110,13 +110,15 @@ template <class H>
 void Hierarchy<H>::prepare_coarsest() {
   const Level<H>& level = levels_.back();
   const Index points = level.topology.extent().count();
-  transfer_.resize(executor_.hosts_coarsest() ? points : 0);
+  transfer_ = Buffer<H>(executor_.hosts_coarsest() ? points : 0);
   const auto fetch = [&](const Plane<H>& plane) {
-    executor_.read(plane, {0, level.topology.y.size}, transfer_);
-    return std::vector<double>(transfer_.begin(), transfer_.end());
+    executor_.read(plane, {0, level.topology.y.size}, transfer());
+    Buffer<double> wide(transfer_.size());
+#pragma omp parallel for if (points > kDirectPoints)
+    for (Index p = 0; p < transfer_.size(); ++p) wide[p] = transfer_[p];
+    return wide;
   };
-  Network network{
-      level.topology, fetch(level.links.east), fetch(level.links.north), fetch(level.links.leak), {}, {}};
+  Network network{level.topology, fetch(level.links.east), fetch(level.links.north), fetch(level.links.leak)};
   if (level.diagonals) {
     network.rising = fetch(level.links.rising);
     network.falling = fetch(level.links.falling);
@@ -130,17 +132,9 @@ template <class H>
 void Hierarchy<H>::solve_coarsest() {
   const Level<H>& level = levels_.back();
   const Rows rows{0, level.topology.y.size};
-  executor_.read(level.rhs, rows, transfer_);
-  if (coarse_solver_) {
-    if constexpr (std::is_same_v<H, double>) {
-      coarse_solver_->solve(transfer_);
-    } else {
-      values_.assign(transfer_.begin(), transfer_.end());
-      coarse_solver_->solve(values_);
-      transfer_.assign(values_.begin(), values_.end());
-    }
-  }
-  executor_.write(level.z, rows, transfer_);
+  executor_.read(level.rhs, rows, transfer());
+  if (coarse_solver_) coarse_solver_->solve(transfer());
+  executor_.write(level.z, rows, transfer());
 }
 
 template class Hierarchy<float>;

@@ -35,14 +35,14 @@ class Hierarchy {
  private:
   bool coarsest(Index index) const { return index + 1 == depth(); }
   int sweeps(Index index) const;
+  std::span<H> transfer() { return {transfer_.data(), transfer_.data() + transfer_.size()}; }
   void prepare_coarsest();
   void solve_coarsest();
 
   Executor<H>& executor_;
   std::vector<Level<H>> levels_;
   std::unique_ptr<CoarseSolver> coarse_solver_;
-  std::vector<H> transfer_;  // the coarsest level's values, on the host
-  std::vector<double> values_;
+  Buffer<H> transfer_;  // the coarsest level's values, on the host
 };
 
 }  // namespace gridsolve::multigrid

@@ -48,6 +48,9 @@ void solve(const System& system, Backend& backend, const SolverSettings& setting
   const auto set_up = [&](double since) {
     meter.on = false;
     iteration.reset();
+    if (const double bytes = algebraic_bytes(system, strategy); bytes > 0 && monitor.require_memory) {
+      monitor.require_memory(bytes);
+    }
     iteration = make_iteration(strategy, system, executors, scales, backend.magnitudes().square_scale,
                                settings.precision);
     judge.begin(strategy);

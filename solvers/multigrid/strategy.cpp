@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "solvers/multigrid/algebraic/choice.hpp"
 #include "solvers/multigrid/hierarchy.hpp"
 
 namespace gridsolve::multigrid {
@@ -25,6 +26,9 @@ Index handover_points(const System& system) { return greater(points_of(system) /
 }  // namespace
 
 Strategy first_strategy(const System& system, bool uniform, const Scales& scales) {
+  if (!system.interior() && points_of(system) > kDirectPoints && algebraic::finely_divided(system)) {
+    return {uniform, true, needs_double(system, scales), points_of(system)};
+  }
   const bool conjugate = !uniform || points_of(system) <= kDirectPoints;
   return {uniform, conjugate, conjugate && needs_double(system, scales),
           getenv("HAND") ? handover_points(system) : kDirectPoints};
@@ -59,6 +63,13 @@ double hierarchy_bytes(const Topology& topology, const std::optional<Interior>& 
   const bool isotropic = !interior || interior->coefficients.east == interior->coefficients.north;
   const double coarse = isotropic && lesser(nx, ny) > 64 ? 1.0 / 3 : 1;
   return interior ? plane * (2 * coarse) : plane * (9 + 10 * coarse);
+}
+
+double algebraic_bytes(const System& system, const Strategy& strategy) {
+  if (strategy.coarsest_points < greater(points_of(system), kDirectPoints + 1)) return 0;
+  constexpr int kPlanes = 9;  // the finest level's seven, and two copies on their way to the host
+  const double element = strategy.wide ? sizeof(double) : sizeof(float);
+  return (kPlanes * element + algebraic::kBytesPerPoint) * points_of(system);
 }
 
 }  // namespace gridsolve::multigrid

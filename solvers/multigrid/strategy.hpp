@@ -18,4 +18,7 @@ const char* hierarchy_name(const System& system, const Strategy& strategy);
 // What the first strategy adds to the back end's own arrays, in bytes.
 double hierarchy_bytes(const Topology& topology, const std::optional<Interior>& interior);
 
+// The host memory that a wholly algebraic strategy takes beyond the back end's own arrays; otherwise 0.
+double algebraic_bytes(const System& system, const Strategy& strategy);
+
 }  // namespace gridsolve::multigrid

@@ -9,16 +9,19 @@ namespace {
 
 constexpr Index kPatchSide = 16, kMinPatches = 8, kMaxPatches = 256;
 constexpr double kSharp = 20;  // the ratio of the conductances on either side of a point
+// Of the points, those at a corner of an interface. Algebraic levels cost several structured solves, so media
+// with fewer are left to show by slow convergence that they need them.
+constexpr double kCornerShare = 0.04;
 
 bool sharp(double a, double b) { return std::max(a, b) > kSharp * std::min(a, b); }
 
 }  // namespace
 
-double corner_share(const System& system) {
+bool finely_divided(const System& system) {
   const Extent grid = system.topology().extent();
   // Edges would count as interfaces.
   const Rect inner{1, 1, grid.nx - 1, grid.ny - 1};
-  if (inner.empty()) return 0;
+  if (inner.empty()) return false;
   const Extent patch{lesser(kPatchSide, inner.width()), lesser(kPatchSide, inner.height())};
   const Index patches = std::clamp(grid.count() / (32 * patch.count()), kMinPatches, kMaxPatches);
   std::vector<double> west(patch.count()), east = west, south = west, north = west;
@@ -34,9 +37,7 @@ double corner_share(const System& system) {
     for (Index p = 0; p < patch.count(); ++p)
       corners += sharp(west[p], east[p]) && sharp(south[p], north[p]) ? 1 : 0;
   }
-  return static_cast<double>(corners) / (patches * patch.count());
+  return corners > kCornerShare * patches * patch.count();
 }
-
-double solver_bytes(Index points) { return 150.0 * points; }
 
 }  // namespace gridsolve::algebraic

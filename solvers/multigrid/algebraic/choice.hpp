@@ -5,11 +5,12 @@
 
 namespace gridsolve::algebraic {
 
-// The share of points at a corner of a sharp interface or of a hole, from a sample of a few percent of the
-// grid.
-double corner_share(const System& system);
+// Whether phases or holes are mixed on so fine a scale that structured coarse grids are sure to fail. It
+// looks at a few percent of the grid.
+bool finely_divided(const System& system);
 
-// The most memory that make_algebraic_solver takes for a finest level of so many points, in bytes.
-double solver_bytes(Index points);
+// What make_algebraic_solver takes at its peak on the finest level. The hardest media that were tried need
+// less.
+inline constexpr double kBytesPerPoint = 140;
 
 }  // namespace gridsolve::algebraic

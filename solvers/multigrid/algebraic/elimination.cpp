@@ -46,7 +46,8 @@ RedElimination::RedElimination(multigrid::Network network, Graph& reduced)
       north_[p] = grid.ny > 1 ? static_cast<float>(network.north[p]) : 0;
     }
   });
-  network.east = network.north = std::vector<double>();
+  network.east = {};
+  network.north = {};
   for_ranges(grid.ny, grid.nx, [&](Index first, Index last) {
     for_red(first, last, [&](Index x, Index y) {
       double diagonal = network.leak[offset(x, y)];
@@ -58,7 +59,7 @@ RedElimination::RedElimination(multigrid::Network network, Graph& reduced)
 }
 
 // A red point turns into links between its neighbours, as a star of resistors turns into a mesh.
-Graph RedElimination::schur_complement(const std::vector<double>& leak) const {
+Graph RedElimination::schur_complement(const Buffer<double>& leak) const {
   Buffer<double> kept_leak(kept_count());
   SparseRows links = build_rows(kept_count(), 9, [&](Point first, Point last, RowWriter& writer) {
     RowSum sum(kept_count());
@@ -88,7 +89,8 @@ Graph RedElimination::schur_complement(const std::vector<double>& leak) const {
   return {std::move(links), std::move(kept_leak)};
 }
 
-void RedElimination::reduce(const double* values, double* kept_rhs) const {
+template <class V>
+void RedElimination::reduce(const V* values, double* kept_rhs) const {
   for_ranges(topology_.y.size, topology_.x.size, [=, this](Index first, Index last) {
     for_kept(first, last, [=, this](Index x, Index y) {
       double sum = values[offset(x, y)];
@@ -100,7 +102,8 @@ void RedElimination::reduce(const double* values, double* kept_rhs) const {
   });
 }
 
-void RedElimination::substitute(const double* kept_solution, double* values) const {
+template <class V>
+void RedElimination::substitute(const double* kept_solution, V* values) const {
   for_ranges(topology_.y.size, topology_.x.size, [=, this](Index first, Index last) {
     for (Index row = first; row < last; ++row) {
       for_kept(row, row + 1,
@@ -114,5 +117,10 @@ void RedElimination::substitute(const double* kept_solution, double* values) con
     }
   });
 }
+
+template void RedElimination::reduce(const float*, double*) const;
+template void RedElimination::reduce(const double*, double*) const;
+template void RedElimination::substitute(const double*, float*) const;
+template void RedElimination::substitute(const double*, double*) const;
 
 }  // namespace gridsolve::algebraic

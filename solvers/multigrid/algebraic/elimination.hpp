@@ -15,9 +15,11 @@ class RedElimination {
   RedElimination(multigrid::Network network, Graph& reduced);
 
   // The right-hand side of the kept points, from that of the whole grid.
-  void reduce(const double* values, double* kept_rhs) const;
+  template <class V>
+  void reduce(const V* values, double* kept_rhs) const;
   // Replaces the whole grid's right-hand side by the solution that goes with that of the kept points.
-  void substitute(const double* kept_solution, double* values) const;
+  template <class V>
+  void substitute(const double* kept_solution, V* values) const;
 
  private:
   struct Neighbour {
@@ -38,7 +40,7 @@ class RedElimination {
   void for_red(Index first, Index last, Visit visit) const;
   template <class Visit>
   void for_kept(Index first, Index last, Visit visit) const;
-  Graph schur_complement(const std::vector<double>& leak) const;
+  Graph schur_complement(const Buffer<double>& leak) const;
 
   Topology topology_;
   Buffer<float> east_, north_;

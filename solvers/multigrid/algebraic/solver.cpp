@@ -12,13 +12,17 @@ class FivePointSolver final : public multigrid::CoarseSolver {
         solution_(reduced.size()),
         hierarchy_(std::move(reduced)) {}
 
-  void solve(std::span<double> values) override {
+  void solve(std::span<double> values) override { cycle(values); }
+  void solve(std::span<float> values) override { cycle(values); }
+
+ private:
+  template <class V>
+  void cycle(std::span<V> values) {
     elimination_.reduce(values.data(), rhs_.data());
     hierarchy_.cycle(rhs_.data(), solution_.data());
     elimination_.substitute(solution_.data(), values.data());
   }
 
- private:
   RedElimination elimination_;
   Buffer<double> rhs_, solution_;
   Hierarchy hierarchy_;
@@ -48,6 +52,7 @@ class NinePointSolver final : public multigrid::CoarseSolver {
  public:
   explicit NinePointSolver(const multigrid::Network& network) : hierarchy_(graph_of(network)) {}
 
+  using CoarseSolver::solve;
   void solve(std::span<double> values) override {
     rhs_.assign(values.begin(), values.end());
     hierarchy_.cycle(rhs_.data(), values.data());
@@ -64,7 +69,7 @@ class NinePointSolver final : public multigrid::CoarseSolver {
 namespace gridsolve::multigrid {
 
 std::unique_ptr<CoarseSolver> make_algebraic_solver(Network network) {
-  if (network.rising.empty()) return std::make_unique<algebraic::FivePointSolver>(std::move(network));
+  if (network.rising.size() == 0) return std::make_unique<algebraic::FivePointSolver>(std::move(network));
   return std::make_unique<algebraic::NinePointSolver>(network);
 }
 

@@ -1,1 +1,1 @@
-gridsolve_test(algebraic_test gridsolve_algebraic gridsolve_direct_solve gridsolve_discrete gridsolve_solvers)
+gridsolve_test(algebraic_test gridsolve_cuda_emulated gridsolve_direct_solve gridsolve_discrete gridsolve_solvers)

@@ -6,6 +6,7 @@
 
 #include "solvers/discrete/results.hpp"
 #include "solvers/errors.hpp"
+#include "solvers/multigrid/algebraic/choice.hpp"
 #include "solvers/solve.hpp"
 #include "tests/solvers/algebraic/media.hpp"
 #include "tests/support/direct_solve/direct_solve.hpp"
@@ -108,6 +109,27 @@ TEST(Porous, OddPeriodicFlanksAndNodes) {
     problem.edges[kBottom] = problem.edges[kTop] = {};
     expect_right(problem);
   }
+}
+
+TEST(Porous, AnotherLayoutAndTheGpuGetTheSameAnswer) {
+  const Problem problem = cut_out_problem(random_picture({90, 70}, 0.65));
+  EXPECT_EQ(expect_right(problem, {.layout = "morton"}).hierarchy(), "algebraic");
+  EXPECT_EQ(expect_right(problem, {.backend = BackendKind::kCuda}).hierarchy(), "algebraic");
+}
+
+TEST(Porous, OnlyFinelyDividedMediaStartWithAlgebraicLevels) {
+  const auto divided = [](const Problem& problem) { return finely_divided(Discretisation(problem)); };
+  EXPECT_TRUE(divided(two_phase_problem(random_picture({200, 200}, 0.59), 1e3)));
+  EXPECT_TRUE(divided(cut_out_problem(random_picture({3000, 6}, 0.7))));
+  EXPECT_FALSE(divided(two_phase_problem(random_picture({200, 200}, 0.59), 5)));
+  EXPECT_FALSE(divided(two_phase_problem(random_picture({200, 200}, 0.5, 400), 1e6)));
+}
+
+TEST(Porous, MemoryIsAskedForOnlyByAlgebraicLevels) {
+  const Monitor no_room{.require_memory = [](double) { throw MachineError("no room"); }};
+  const Picture picture = random_picture({100, 100}, 0.59);
+  EXPECT_THROW(solved(Discretisation(two_phase_problem(picture, 1e6)), {}, no_room), MachineError);
+  EXPECT_EQ(solved(Discretisation(two_phase_problem(picture, 2)), {}, no_room).hierarchy(), "structured");
 }
 
 }  // namespace
