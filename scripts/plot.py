@@ -198,7 +198,7 @@ def draw_blocks(runs: Sequence[Run]) -> Figure | None:
 
 def ceilings_for(run: Run, machine: Facts) -> Facts | None:
     if run.facts["backend"] == "cuda":
-        return next((gpu for gpu in machine["gpus"] if gpu.get("gpu") == run.facts.get("gpu")), None)
+        return next((gpu for gpu in machine["gpus"] if gpu.get("name") == run.facts.get("gpu")), None)
     return machine["ceilings"][-1] if machine["processor"] == run.facts.get("processor") else None
 
 
@@ -210,7 +210,7 @@ def draw_roofline(runs: Sequence[Run], machine: Facts | None) -> Figure | None:
     peak = max(ceilings.get(f"gflops_{run.facts['precision']}", 0) for run in runs)
     if peak == 0:
         return None
-    hardware = ceilings.get("gpu") or f"{machine['processor']}, {ceilings['threads']} threads"
+    hardware = ceilings.get("name") or f"{machine['processor']}, {ceilings['threads']} threads"
     figure, axes = new_axes(
         f"Ceilings of {hardware}: {peak:.0f} GFLOP/s without FMA\n{shared_settings(runs)}",
         "flops a byte (modelled)",

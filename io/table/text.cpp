@@ -106,7 +106,9 @@ std::string summary_text(const Record& record) {
   };
   for (const char* name : {"format_version", "modelled", "nx", "ny"}) left.erase(name);
   move_all("run",
-           "file status reason iterations residual accuracy size centering method precision stop omega", 4);
+           "file status reason iterations residual accuracy size centering method precision stop omega "
+           "hierarchy levels acceleration hierarchy_precision",
+           4);
   move_all("execution", "backend layout block fuse partition coefficients threads cuda_threads simd ranks",
            4);
   move_all("machine", "processor gpu thread_cpus compiler version", 4);
@@ -158,9 +160,9 @@ std::string machine_text(const Machine& machine) {
       {"SIMD targets", listed(machine.simd_targets)},
       {"perf events", listed(machine.hardware_events)}};
   for (const Facts& gpu : machine.gpus) {
-    parts.push_back({"GPU", shown(gpu, "gpu", 4)});
+    parts.push_back({"GPU", shown(gpu, "name", 4)});
     for (const auto& fact : gpu) {
-      if (fact.first != "gpu") parts.push_back({"", fact.first + " " + shown(gpu, fact.first, 4)});
+      if (fact.first != "name") parts.push_back({"", fact.first + " " + shown(gpu, fact.first, 4)});
     }
   }
   if (machine.gpus.empty()) parts.push_back({"GPUs", "none"});

@@ -39,7 +39,7 @@ class CpuBackend final : public Backend {
   void provide(multigrid::Executors& executors) override {
     sweeper_.forget();
     executors = make_executors(FineGrid<T>{&addressing_, loaded_.view(), loaded_.u.data()},
-                               *execution_.threads, find_simd_target(execution_.simd).id);
+                               multigrid_seconds_, find_simd_target(execution_.simd).id);
   }
 
   void read(Rect area, double* values) const override { loaded_.u.read(area, values); }
@@ -56,8 +56,9 @@ class CpuBackend final : public Backend {
   void describe(Facts& machine, Facts& counters) const override {
     machine["simd"] = *execution_.simd;
     machine["threads"] = std::int64_t{*execution_.threads};
-
-    counters["seconds_per_thread"] = sweeper_.thread_seconds();
+    std::vector<double> seconds = sweeper_.thread_seconds();
+    for (std::size_t i = 0; i < seconds.size(); ++i) seconds[i] += multigrid_seconds_[i];
+    counters["seconds_per_thread"] = seconds;
   }
 
  private:
@@ -100,6 +101,7 @@ class CpuBackend final : public Backend {
   LoadedSystem<T, L> loaded_;
   std::optional<Field<T, L>> spare_;
   Sweeper<T> sweeper_;
+  std::vector<double> multigrid_seconds_ = std::vector<double>(*execution_.threads);
 };
 
 }  // namespace

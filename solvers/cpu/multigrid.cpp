@@ -3,6 +3,8 @@
 // this leaves are filled in afterwards. So nothing is computed twice, and the bands do not show in the result.
 #include "solvers/cpu/multigrid.hpp"
 
+#include <omp.h>
+
 #include <algorithm>
 #include <map>
 
@@ -18,11 +20,19 @@ using namespace multigrid;
 constexpr Index kWedge = kMaxLag + 1;
 constexpr Index kPointsWorthAThread = 8192;
 
+// Adds its own lifetime to `total`.
+struct Stint {
+  double& total;
+  double start = omp_get_wtime();
+
+  ~Stint() { total += omp_get_wtime() - start; }
+};
+
 template <class H>
 class CpuExecutor final : public Executor<H> {
  public:
-  CpuExecutor(const AnyFineGrid& grid, int threads, std::int64_t simd_target)
-      : grid_(grid), threads_(threads), kernel_(row_kernel<H>(simd_target)) {}
+  CpuExecutor(const AnyFineGrid& grid, std::span<double> seconds, std::int64_t simd_target)
+      : grid_(grid), seconds_(seconds), threads_(std::ssize(seconds)), kernel_(row_kernel<H>(simd_target)) {}
 
   OwnedPlane<H> allocate(const PlaneSpec& spec) override {
     struct Owner {
@@ -60,6 +70,7 @@ class CpuExecutor final : public Executor<H> {
 
 #pragma omp for schedule(static, 1)
       for (Index band = 0; band < bands; ++band) {
+        const Stint stint{seconds_[omp_get_thread_num()]};
         const bool wedge_below = ring || band > 0, wedge_above = ring || band + 1 < bands;
         const Index first = wedge_below ? borders[band] : task_rows.front().first;
         const Index last = wedge_above ? borders[band + 1] : task_rows.front().last;
@@ -72,6 +83,7 @@ class CpuExecutor final : public Executor<H> {
       }
 #pragma omp for schedule(static, 1) nowait
       for (Index band = ring ? 0 : 1; band < bands; ++band) {
+        const Stint stint{seconds_[omp_get_thread_num()]};
         for (std::size_t t = 0; t < trip.tasks.size(); ++t) {
           // On a short ring the wedge meets itself.
           const Index lag = trip.tasks[t].lag, first = borders[band] - lag;
@@ -135,6 +147,7 @@ class CpuExecutor final : public Executor<H> {
   }
 
   AnyFineGrid grid_;
+  std::span<double> seconds_;
   int threads_;
   RowKernel<H> kernel_;
   std::map<Index, Rows> held_;      // by the height of the level, where this process has only part of it
@@ -147,9 +160,9 @@ Index band_count(Extent level, int threads) {
   return std::clamp<Index>(lesser(level.ny / (2 * kWedge), level.count() / kPointsWorthAThread), 1, threads);
 }
 
-Executors make_executors(const AnyFineGrid& grid, int threads, std::int64_t simd_target) {
-  return {std::make_unique<CpuExecutor<float>>(grid, threads, simd_target),
-          std::make_unique<CpuExecutor<double>>(grid, threads, simd_target)};
+Executors make_executors(const AnyFineGrid& grid, std::span<double> seconds, std::int64_t simd_target) {
+  return {std::make_unique<CpuExecutor<float>>(grid, seconds, simd_target),
+          std::make_unique<CpuExecutor<double>>(grid, seconds, simd_target)};
 }
 
 }  // namespace gridsolve::cpu

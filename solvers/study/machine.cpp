@@ -20,7 +20,7 @@ namespace {
 std::optional<double> ceiling_for(const Facts& run, const Machine& machine, const std::string& name) {
   if (text_in(run, "backend") == "cuda") {
     for (const Facts& gpu : machine.gpus) {
-      if (text_in(gpu, "gpu") == text_in(run, "gpu")) return number_in(gpu, name);
+      if (text_in(gpu, "name") == text_in(run, "gpu")) return number_in(gpu, name);
     }
     return std::nullopt;
   }

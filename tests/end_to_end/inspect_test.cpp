@@ -112,6 +112,8 @@ TEST(Counters, AreModelledForTheDefaultRun) {
     EXPECT_GT(box.number("a.h5", "counters/" + name), 0) << name;
   }
   EXPECT_GE(box.number("a.h5", "counters/shared_cache_lines"), 0);
+  EXPECT_THAT(std::get<std::vector<double>>(box.attributes("a.h5", "counters").at("seconds_per_thread")),
+              testing::ElementsAre(testing::Gt(0), testing::Gt(0)));
 }
 
 TEST(Tune, PrintsFlagsThatGiveTheSameRun) {

@@ -58,7 +58,7 @@ TEST(Roofline, TakesTheLowestCeilingThatApplies) {
       {},
       {{{"threads", 1.0}, {"memory_gb_per_s", 10.0}, {"l3_gb_per_s", 50.0}, {"gflops_float64", 40.0}},
        {{"threads", 8.0}, {"memory_gb_per_s", 30.0}, {"l3_gb_per_s", 400.0}, {"gflops_float64", 320.0}}},
-      {{{"gpu", "G"}, {"memory_gb_per_s", 1000.0}, {"gflops_float64", 5000.0}}}};
+      {{{"name", "G"}, {"memory_gb_per_s", 1000.0}, {"gflops_float64", 5000.0}}}};
   const auto place = [&](Facts run) {
     run.insert(
         {{"processor", "P"}, {"precision", "float64"}, {"gflops", 5.0}, {"arithmetic_intensity", 0.5}});
