@@ -8,6 +8,7 @@
 #include "io/files/memory.hpp"
 #include "io/result/format.hpp"
 #include "io/result/writer.hpp"
+#include "solvers/errors.hpp"
 
 namespace gridsolve {
 namespace {
@@ -75,7 +76,7 @@ void write_fields(const Report& report, ResultWriter& writer) {
   const Element real = config.solver.precision == Precision::kFloat64 ? Element::kFloat64 : Element::kFloat32;
   if (config.output.field || report.outcome.status == Status::kInterrupted)
     writer.field("u", report.field, real);
-  if (config.output.flux) {
+  if (config.output.flux && !report.results.totals.empty()) {
     writer.field("flux_x", flux_x_field(discretisation, report.field), real);
     writer.field("flux_y", flux_y_field(discretisation, report.field), real);
   }
@@ -92,7 +93,12 @@ Report make_report(const Job& job, const Discretisation& discretisation, const B
   const FieldReader iterate = [&backend](Rect area, double* values) { backend.read(area, values); };
   Report report{job, discretisation, outcome, backend.execution(),
                 presented_field(discretisation, iterate, outcome.status != Status::kInterrupted)};
-  report.results = compute_results(discretisation, report.field);
+  try {
+    report.results = compute_results(discretisation, report.field);
+  } catch (const InputError& error) {
+    // An input file has changed since it was assembled. The field is still good.
+    report.results.notes = {std::string("There are no results or flux fields: ") + error.what()};
+  }
   report.machine = {{"compiler", GRIDSOLVE_COMPILER}, {"ranks", Index{1}}};
   report.counters = timing_counters(outcome, timings);
   backend.describe(report.machine, report.counters);

@@ -7,9 +7,11 @@
 #include <limits>
 #include <numeric>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "layouts/field.hpp"
+#include "solvers/errors.hpp"
 #include "solvers/operator.hpp"
 
 namespace gridsolve {
@@ -84,6 +86,14 @@ class LoadedSystem {
     return {first, first + n, first + 2 * n, first + 3 * n, first + 4 * n, first + 5 * n, first + 6 * n};
   }
 
+  // The data must fit in T, and its squares in a double with room for a residual far below it.
+  static void check_range(double rhs_norm) {
+    const bool small = rhs_norm < std::max<double>(1e-140, std::numeric_limits<T>::min());
+    if (!small && rhs_norm <= std::min<double>(1e140, std::numeric_limits<T>::max())) return;
+    throw InputError(std::string("the sources and edge values are too ") + (small ? "small" : "large") +
+                     " to compute with in this precision; change the unit of u");
+  }
+
   void load_rim(const System& system) {
     const auto [nx, ny] = topology_.extent();
     const Index size = rim_size({nx, ny});
@@ -128,6 +138,7 @@ class LoadedSystem {
                                          std::accumulate(rhs_squares.begin(), rhs_squares.end(), 0.0),
                                          *std::max_element(largest_start.begin(), largest_start.end())});
     magnitudes.rhs_norm = std::sqrt(survey.rhs_squares);
+    if (survey.rhs_squares != 0) check_range(magnitudes.rhs_norm);
     const double size = std::max(magnitudes.rhs_norm / std::sqrt(survey.points), survey.largest_start);
     if (size >= std::numeric_limits<T>::min()) magnitudes.square_scale = std::ldexp(1.0, -std::ilogb(size));
   }

@@ -23,7 +23,10 @@ SourceFile::SourceFile(std::filesystem::path path) : path_(std::move(path)) {
 void SourceFile::read(Index offset, Index count, void* out) const {
   for (Index done = 0; done < count;) {
     const Index got = pread(fileno(file_.get()), static_cast<char*>(out) + done, count - done, offset + done);
-    if (got == 0) refuse("the file is truncated");
+    if (got == 0) {
+      check_unchanged();
+      refuse("the file is truncated");
+    }
     if (got < 0 && errno != EINTR) throw MachineError(path_.string() + ": " + std::strerror(errno));
     done += greater(got, 0);
   }

@@ -14,6 +14,13 @@ double invert_diagonal(double west, double east, double south, double north, dou
   return 1 / (diagonal == 0 ? kInfinity : diagonal);
 }
 
+bool all_zero(const double* values, Index count) {
+  double total = 0;
+#pragma omp simd reduction(+ : total) simdlen(8)
+  for (Index p = 0; p < count; ++p) total += std::abs(values[p]);
+  return total == 0;
+}
+
 bool source_varies(const Problem& problem) {
   return problem.source.varies() || std::ranges::any_of(problem.regions, [](const Region& region) {
            return region.source || region.total_source;
@@ -121,6 +128,8 @@ class Assembly {
     double sum = 0;
 #pragma omp simd reduction(+ : sum) simdlen(8)
     for (Index p = 0; p < count; ++p) sum += rhs[p] * rhs[p];
+    // Data too small to square must not pass for none.
+    if (sum == 0 && !all_zero(rhs, count)) sum = std::numeric_limits<double>::denorm_min();
     std::for_each(saved.rbegin(), saved.rend(), [&](const auto& entry) { rhs[entry.first] = entry.second; });
     return sum;
   }
