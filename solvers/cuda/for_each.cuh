@@ -44,7 +44,8 @@ class Cover {
 };
 
 template <class F>
-__global__ void __launch_bounds__(kPointThreads) for_each_kernel(Cover cover, const __grid_constant__ F f) {
+__global__ void __launch_bounds__(kPointThreads, 1)
+    for_each_kernel(Cover cover, const __grid_constant__ F f) {
   const Cover::Column column = cover.column_of(blockIdx.x);
 #pragma unroll 1
   for (int y = column.y; y < column.end_y; y += blockDim.y) f(column.x, y);

@@ -46,6 +46,7 @@ Facts kernel_facts(const char* name, Kernel* kernel, LaunchShape shape, const Gp
           {"cuda_occupancy", resident_threads / gpu.threads_per_multiprocessor}};
 }
 
+// Kernels declare __launch_bounds__(threads, 1): without the 1, ptxas spills registers to gain occupancy.
 // Grids are one-dimensional, because the other two dimensions stop at 65535 blocks.
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), Index blocks, LaunchShape shape, const Arguments&... arguments) {
@@ -74,8 +75,8 @@ __device__ inline void finish_copies() {
   __pipeline_wait_prior(0);
 }
 
-// Position i on a ring, without a division. Kernels treat every axis as a ring: the conductance across a plain
-// edge is zero, so what lies there only has to be finite.
+// Position i on a ring, without a division. Kernels treat every axis as a ring: the conductance across a
+// plain edge is zero, so what lies there only has to be finite.
 __device__ inline int wrapped(int i, int size) {
 #pragma unroll 1
   while (static_cast<unsigned>(i) >= static_cast<unsigned>(size)) i += i < 0 ? size : -size;
@@ -109,7 +110,7 @@ __device__ double block_reduce(double value, Join join, double* of_warp = shared
 }
 
 template <class Join>
-__global__ void __launch_bounds__(kMostThreads)
+__global__ void __launch_bounds__(kMostThreads, 1)
     fold_kernel(const double* partials, Index count, double* totals, Join join) {
   const double* const row = partials + blockIdx.x * count;
   double total = row[threadIdx.x];
@@ -121,7 +122,8 @@ __global__ void __launch_bounds__(kMostThreads)
 // Joins each of `rows` runs of `count` partial results, in an order that depends on nothing but `count`.
 template <class Join>
 void fold(const double* partials, Index rows, Index count, double* totals, Join join) {
-  launch(fold_kernel<Join>, rows, {{lesser(count, kMostThreads), 1}, kReduceBytes}, partials, count, totals, join);
+  launch(fold_kernel<Join>, rows, {{lesser(count, kMostThreads), 1}, kReduceBytes}, partials, count, totals,
+         join);
 }
 
 }  // namespace gridsolve::cuda

@@ -27,7 +27,7 @@ struct Climber {
 };
 
 template <class T, Form kForm>
-__global__ void __launch_bounds__(kMostThreads)
+__global__ void __launch_bounds__(kMostThreads, 1)
     tile_kernel(const __grid_constant__ Equations<T> equations, Stage stage, Checks checks, int tiles_across,
                 int rows_per_thread, const T* from, T* to) {
   const Operator<T>& op = equations.op;
@@ -76,7 +76,8 @@ __global__ void __launch_bounds__(kMostThreads)
   T total = 0;
 #pragma unroll 1
   for (int k = 0; k < rows; ++k) {
-    const auto point = visit_at<kForm>(x, y + k, stage, star_at(u + k * pitch, pitch), coefficients(k), equations);
+    const auto point =
+        visit_at<kForm>(x, y + k, stage, star_at(u + k * pitch, pitch), coefficients(k), equations);
     if (stage.updates) to[target.next(equations.at)] = point.value;
     if (checks.area.contains(x, y + k)) total = with_term(total, point.measure, checks.norm, equations);
   }
@@ -109,7 +110,8 @@ class TileKernel final : public StageKernel<T> {
   Facts facts(int /*stages*/) const override { return kernel_facts("tile", kernel_, shape_, gpu_); }
 
   void run(std::span<const Stage> stages, const Checks& checks, const T* from, T* to) override {
-    launch(kernel_, tiles_.count(), shape_, equations_, stages.front(), checks, tiles_.nx, rows_per_thread_, from, to);
+    launch(kernel_, tiles_.count(), shape_, equations_, stages.front(), checks, tiles_.nx, rows_per_thread_,
+           from, to);
   }
 
  private:

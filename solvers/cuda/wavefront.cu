@@ -22,7 +22,7 @@ struct Wave {
 };
 
 template <class T, Form kForm>
-__global__ void __launch_bounds__(kWarp)
+__global__ void __launch_bounds__(kWarp, 1)
     wavefront_kernel(const __grid_constant__ Equations<T> equations, const __grid_constant__ Wave wave,
                      Checks checks, T* field) {
   const int longest = lesser(wave.tiles.nx, wave.tiles.ny), level = blockIdx.x / longest, lane = threadIdx.x;
