@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from . import rank_memory
 from .cases import CASES, Case
 from .problems import Array, Problem
 from .sides import DEVITO, THREADS, Peer, Run, Side
@@ -81,6 +82,8 @@ def main() -> None:
     for case in cases:
         if re.search(options.pattern, case.name):
             print("| " + " | ".join(measure(case, options.rounds)) + " |", flush=True)
+    if re.search(options.pattern, rank_memory.NAME):
+        rank_memory.print_table()
 
 
 main()
