@@ -32,6 +32,7 @@ class Smoother {
   }
 
   const SparseRows& links() const { return earlier_; }
+  bool has_equation(Point i) const { return inverse_diagonal_[i] != 0; }
 
   // One sweep from zero. What is left of a point's equation is then the pull of its later neighbours.
   void forwards(const double* rhs, double* x, double* residual) const {
@@ -100,11 +101,39 @@ Hierarchy::Hierarchy(Graph graph) {
                        Buffer<double>(points), Buffer<double>(coarse.size()), Buffer<double>(coarse.size())});
     graph = std::move(coarse);
   }
+  floating_ = find_floating_parts();
+}
+
+// Each shrinks to one coarse point with no equation, and consists of what interpolates from that point.
+FloatingParts Hierarchy::find_floating_parts() const {
+  Buffer<Point> part_of;
+  Point parts = 0;
+  for (auto depth = std::ssize(levels_) - 1; depth > 0; --depth) {
+    const Smoother& smoother = levels_[depth].smoother;
+    if (parts == 0) part_of = Buffer<Point>(smoother.links().size());
+    for (Point i = 0; i < part_of.size(); ++i) {
+      if (!smoother.has_equation(i)) part_of[i] = ++parts;
+    }
+    if (parts == 0) continue;
+    const Level& above = levels_[depth - 1];
+    Buffer<Point> finer(above.smoother.links().size());
+    above.interpolation_schedule.forwards([&](Point first, Point last) {
+      for (Point row = first; row < last; ++row) {
+        for (const Entry weight : above.restriction.walk(row)) finer[weight.column] = part_of[row];
+      }
+    });
+    part_of = std::move(finer);
+  }
+  return parts == 0 ? FloatingParts() : FloatingParts(part_of, parts);
 }
 
 Hierarchy::~Hierarchy() = default;
 
-void Hierarchy::cycle(double* rhs, double* correction) { cycle_from(0, rhs, correction); }
+void Hierarchy::cycle(double* rhs, double* correction) {
+  floating_.centre(rhs);
+  cycle_from(0, rhs, correction);
+  floating_.centre(correction);
+}
 
 void Hierarchy::cycle_from(std::size_t depth, double* rhs, double* x) {
   if (depth == levels_.size()) return;

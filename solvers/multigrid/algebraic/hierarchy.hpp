@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "solvers/multigrid/algebraic/sparse.hpp"
+#include "solvers/multigrid/algebraic/floating_parts.hpp"
 
 namespace gridsolve::algebraic {
 
@@ -24,9 +24,11 @@ class Hierarchy {
  private:
   struct Level;
 
+  FloatingParts find_floating_parts() const;
   void cycle_from(std::size_t depth, double* rhs, double* x);
 
   std::vector<Level> levels_;
+  FloatingParts floating_;
 };
 
 }  // namespace gridsolve::algebraic

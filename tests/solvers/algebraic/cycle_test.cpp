@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 #include <omp.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <random>
@@ -105,6 +106,15 @@ TEST(AlgebraicCycle, ContractsOnThousandsOfUnanchoredPartsAndAtExtremeContrast) 
   const Topology topology{{201, true}, {150, false}};
   EXPECT_LT(contraction(topology, {.cut = 0.55, .leaky = 0}, 12), 0.5);
   EXPECT_LT(contraction(topology, {.decades = 14, .cut = 0}, 12), 0.5);
+}
+
+// Otherwise conjugate gradients diverge once they reach the rounding of the residual.
+TEST(AlgebraicCycle, DoesNotMagnifyAnImbalanceInAnUnanchoredPart) {
+  Network network = random_network({{100, false}, {100, false}}, {.decades = 0, .cut = 0, .leaky = 0});
+  Vector values(network.leak.size(), 1);
+  make_algebraic_solver(std::move(network))->solve(values);
+  // Draining it all at one point would take differences of thousands.
+  EXPECT_LT(std::ranges::max(values) - std::ranges::min(values), 50);
 }
 
 TEST(AlgebraicCycle, IsSymmetric) {

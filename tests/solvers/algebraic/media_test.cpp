@@ -1,6 +1,7 @@
 // The default method on porous media, against a direct solve.
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
@@ -25,10 +26,11 @@ struct Solution {
   std::string hierarchy() const { return std::get<std::string>(outcome.facts.at("hierarchy")); }
 };
 
-Solution solved(const System& system, const ExecutionSettings& execution = {}, const Monitor& monitor = {}) {
-  const auto backend = make_backend(system, plan_backend(system, {}, execution));
+Solution solved(const System& system, const ExecutionSettings& execution = {}, const Monitor& monitor = {},
+                const SolverSettings& settings = {}) {
+  const auto backend = make_backend(system, plan_backend(system, settings, execution));
   const Extent grid = system.topology().extent();
-  Solution solution{solve(system, *backend, {}, monitor), std::vector<double>(grid.count())};
+  Solution solution{solve(system, *backend, settings, monitor), std::vector<double>(grid.count())};
   backend->read(whole(grid), solution.field.data());
   return solution;
 }
@@ -109,6 +111,17 @@ TEST(Porous, OddPeriodicFlanksAndNodes) {
     problem.edges[kBottom] = problem.edges[kTop] = {};
     expect_right(problem);
   }
+}
+
+TEST(Porous, UnanchoredMediumStaysPutAtTheRoundingFloor) {
+  Problem problem = two_phase_problem(random_picture({200, 200}, 0.59), 1e6);
+  problem.edges[kLeft] = {{.condition = {.flux = InputField{1}}}};
+  problem.edges[kRight] = {{.condition = {.flux = InputField{-1}}}};
+  const Discretisation system(problem);
+  const std::vector<double> exact = expect_right(problem).field;
+  const Solution single = solved(system, {}, {}, {.precision = Precision::kFloat32, .sweeps = 50});
+  EXPECT_LE(max_difference(system, single.field, exact),
+            1e-5 * (std::ranges::max(exact) - std::ranges::min(exact)));
 }
 
 TEST(Porous, AnotherLayoutAndTheGpuGetTheSameAnswer) {
