@@ -106,7 +106,8 @@ matters() {
   [[ ! ${2,,} =~ --method\ ([^ ]+) ]] || method=${BASH_REMATCH[1]}
   case $1 in
     --cuda-threads) [[ $backend == cuda ]] ;;
-    --threads | --partitions) [[ $backend == cpu ]] ;;
+    --threads) [[ $backend == cpu ]] ;;
+    --partitions) [[ $backend == cpu && $method != multigrid && $method != gauss* ]] ;;
     --blocks) [[ $backend == cpu || ${2,,} != *'--layout row'* ]] ;;
     --fuse) [[ $method != multigrid ]] ;;
   esac

@@ -18,6 +18,7 @@ namespace {
 struct Run {
   const Record& record;
   std::string problem;  // all that decides the answer
+  std::string setting;  // the hardware, and the execution settings apart from the threads
   double tolerance = 0;
   Index checks = 0;
   bool has_field = false;
@@ -25,9 +26,13 @@ struct Run {
 
 Run describe(const Record& record) {
   Node config = parse_yaml(record.config, record.path.string() + " (config)");
+  config.entry("execution").erase("threads");
+  const std::string setting =
+      fmt::format("{}{} {}", emit_yaml(config.at("execution")), text_in(record.row, "processor").value_or(""),
+                  number_in(record.row, "ranks").value_or(1));
   config.erase("execution");
   config.erase("output");
-  Run run{record, emit_yaml(config) + text_in(record.row, "coefficients").value_or("")};
+  Run run{record, emit_yaml(config) + text_in(record.row, "coefficients").value_or(""), setting};
   if (const Node* tolerance = config.at("solver").find("tolerance")) {
     run.tolerance = parse_number(tolerance->text).value_or(0);
   }
@@ -39,14 +44,6 @@ Run describe(const Record& record) {
   return run;
 }
 
-std::string settings_but_threads(const Run& run) {
-  std::string settings;
-  for (const char* name : {"backend", "layout", "block", "partition", "simd", "cuda_threads", "processor"}) {
-    settings += text_in(run.record.row, name).value_or("") + "\n";
-  }
-  return settings + fmt::format("{}", number_in(run.record.row, "ranks").value_or(1));
-}
-
 bool is_multigrid(const Run& run) { return text_in(run.record.row, "method") == "multigrid"; }
 
 // What may come of flushing subnormal values to zero, as only some hardware does.
@@ -56,7 +53,7 @@ constexpr double kSubnormalNoise = std::numeric_limits<T>::min() / std::numeric_
 double allowed_difference(const Run& a, const Run& b) {
   const Facts& row = a.record.row;
   const bool single = text_in(row, "precision") == "float32";
-  if (!is_multigrid(a) || settings_but_threads(a) == settings_but_threads(b)) {
+  if (!is_multigrid(a) || a.setting == b.setting) {
     return single ? kSubnormalNoise<float> : kSubnormalNoise<double>;
   }
   const double least = number_in(row, "min").value_or(0), most = number_in(row, "max").value_or(0);
@@ -121,7 +118,7 @@ Agreement check_agreement(std::span<const Record> records) {
     const std::string stop =
         fmt::format("{}\n{}", run.problem, number_in(record.row, "iterations").value_or(0));
     const Run *same_problem = earlier(run.problem), *same_stop = earlier(stop);
-    const Run* same_settings = earlier(stop + "\n" + settings_but_threads(run));
+    const Run* same_settings = earlier(stop + "\n" + run.setting);
     if (same_stop != nullptr) {
       compare(same_settings != nullptr ? *same_settings : *same_stop, run, agreement);
     } else if (same_problem != nullptr && std::abs(run.checks - same_problem->checks) > 1) {

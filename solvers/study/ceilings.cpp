@@ -33,8 +33,8 @@ double bandwidth(int threads, Index bytes, bool stream) {
   constexpr Index kLeastTraffic = 96 << 20;
   const Index count = round_up(bytes / 3 / Index{sizeof(double)}, kLineElements);
   const Index rounds = ceil_div(kLeastTraffic, bytes);
-  std::vector<Buffer<double>> arrays;
-  for (int i = 0; i < 3 * threads; ++i) arrays.emplace_back(count);
+  std::vector<Buffer<double>> arrays(3 * threads);
+  for (Buffer<double>& array : arrays) array = Buffer<double>(count);
     // Pages that were never written all map to one page of zeros.
 #pragma omp parallel for num_threads(threads) schedule(static, 3)
   for (int i = 0; i < 3 * threads; ++i) std::fill_n(arrays[i].data(), count, 1);

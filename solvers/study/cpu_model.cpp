@@ -129,14 +129,14 @@ void CpuModel::sweep_in_slabs(const Pass& pass, Work& work) const {
   const Index height = cpu::slab_height(topology, arrays_.element, *execution_.threads);
   const Index stages = std::ssize(pass.stages);
   // A periodic grid makes a trip of each stage.
-  const Index depth = topology.x.periodic || topology.y.periodic ? 1 : stages;
+  const Index depth = topology.x.periodic || topology.y.periodic ? 1 : stages, trips = stages / depth;
   if (pass.undoable) {
     work.read += 2.0 * array_bytes_;
     work.written += array_bytes_;
   }
   Index y = 0;
   for (const auto& [thread, area] : slabs(depth)) {
-    work.read += bytes_of_all(cpu::grown(area, 1, topology).count()) * (stages / depth);
+    work.read += bytes_of_all(cpu::grown(area, 1, topology).count()) * trips;
     for (Index lag = 0; lag < stages; ++lag) {
       const Stage& stage = pass.stages[lag];
       const Index first = y - lag % depth;
