@@ -62,7 +62,7 @@ inline Pass residual_pass() { return {{{false, Stage::kEveryColour, 0}}, Norm::k
 template <class T>
 GRIDSOLVE_HD constexpr T combine(Norm norm, T a, T b) {
   if (norm != Norm::kMaxChange) return a + b;
-  return a < b || b != b ? b : a;
+  return a < b || b != b ? b : a;  // NOLINT(misc-redundant-expression): isnan is not constexpr
 }
 
 GRIDSOLVE_HD constexpr bool sums_squares(Norm norm) {
