@@ -39,7 +39,7 @@ Spread choose_spread(const Topology& topology, const BackendPlan& plan, int rank
   // A deep halo around a small rectangle would be mostly redundant work.
   Index automatic = greater(lesser(kAutomaticStages, side / 4) / per_sweep, 1);
   // Each check empties the pipeline, and filling it again takes a pass for each rank.
-  if (pipelined(plan)) automatic = lesser(automatic, greater(kAutomaticStages / ranks, 4));
+  if (pipelined(plan)) automatic = lesser(automatic, greater(2 * kAutomaticStages / ranks, 4));
   Index fuse = lesser(plan.execution.fuse.value_or(automatic), kMostSweeps);
   // With periodic y, the first row of a sweep needs the last row of the sweep before.
   if (pipelined(plan)) fuse = topology.y.periodic ? 1 : std::clamp<Index>(rows / 4, 1, fuse);
