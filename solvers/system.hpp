@@ -38,8 +38,6 @@ struct Survey {
   double points, rhs_squares, largest_start;
 };
 
-class Peers;
-
 // Equations are scaled so that a typical conductance is 1: exactly 1 on a uniform isotropic problem.
 class System {
  public:
@@ -56,9 +54,8 @@ class System {
   // Whether some connected part has nothing to anchor it. Its rhs then sums to zero.
   virtual bool singular() const = 0;
 
-  // Under MPI a back end is given one rank's window on the grid, and these two tie it to the other ranks.
+  // Under MPI a back end is given one rank's window on the grid, and this joins the surveys of all ranks.
   virtual Survey pooled(Survey own) const { return own; }
-  virtual const Peers* peers() const { return nullptr; }
 };
 
 // Cuts `area` into pieces that fit in cache, in row order. The cut depends on nothing but the area, so sums
