@@ -7,7 +7,7 @@
 
 #include "layouts/buffer.hpp"
 #include "layouts/layout.hpp"
-#include "solvers/cpu/choices.hpp"
+#include "solvers/cpu/caches.hpp"
 #include "solvers/study/ceiling_loops.hpp"
 
 namespace gridsolve {

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "layouts/row_major.hpp"
-#include "solvers/cpu/choices.hpp"
+#include "solvers/cpu/caches.hpp"
 #include "solvers/cpu/multigrid.hpp"
 #include "solvers/study/cpu_model.hpp"
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "solvers/cpu/choices.hpp"
+#include "solvers/cpu/caches.hpp"
 #include "solvers/cpu/targets.hpp"
 #include "solvers/cuda/backend.hpp"
 #include "solvers/study/ceilings.hpp"
