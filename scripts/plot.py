@@ -150,7 +150,9 @@ def draw_convergence(runs: Sequence[Run]) -> Figure | None:
         return None
     # Execution settings do not change the history, so they make no lines of their own.
     answer_keys = ("size", "method", "precision", "stop")
-    figure, axes = new_axes(shared_settings(runs, answer_keys), "iteration", shared_settings(runs, ["stop"]) or "norm")
+    figure, axes = new_axes(
+        shared_settings(runs, answer_keys), "iteration", shared_settings(runs, ["stop"]) or "norm"
+    )
     drawn: list[Run] = []
     for run in runs:
         if any(

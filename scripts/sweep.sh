@@ -64,13 +64,18 @@ read_arguments() {
   ((${#lists[@]})) || lists=([--layouts]='row-major blocked morton' [--blocks]='16 64 256x32 1024x16 auto')
 }
 
-# In a checkout, in an installation, or on the PATH.
+# In a checkout, in an installation, or on the PATH. A fresh checkout builds it.
 find_program() {
   [[ -z ${GRIDSOLVE:-} ]] || return 0
   for GRIDSOLVE in "$here/../build/gridsolve" "$here/../../../bin/gridsolve" gridsolve; do
     command -v "$GRIDSOLVE" >/dev/null && return
   done
-  say "sweep.sh: gridsolve is not built; scripts/run.sh builds it" && exit 1
+  [[ -f $here/prepare.sh ]] || { say "sweep.sh: cannot find gridsolve; set GRIDSOLVE to it" && exit 1; }
+  # shellcheck source=scripts/prepare.sh
+  source "$here/prepare.sh"
+  install_build_packages python3-h5py python3-matplotlib
+  build_program
+  GRIDSOLVE=$here/../build/gridsolve
 }
 
 # The value of a key of the solver or execution section, in the resolved config on stdin.

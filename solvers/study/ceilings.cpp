@@ -61,14 +61,14 @@ double arithmetic(int threads, Precision precision) {
 
 Facts measure_ceilings(int threads) {
   const cpu::Caches& caches = cpu::caches();
-  // Large processors have a last-level cache for every few cores.
-  const Index beyond_cache = greater(greater(4 * caches.l3, 384 << 20) / threads, 24 << 20);
+  // A virtual machine may have more cache than it is told of.
+  const Index beyond_cache = greater(greater(4 * caches.capacity(threads), 384 << 20) / threads, 24 << 20);
   Facts ceilings{{"threads", Index{threads}},
                  {"memory_gb_per_s", bandwidth(threads, beyond_cache, true)},
                  {"l2_gb_per_s", bandwidth(threads, caches.l2 / 2, false)},
                  {"gflops_float64", arithmetic(threads, Precision::kFloat64)},
                  {"gflops_float32", arithmetic(threads, Precision::kFloat32)}};
-  if (const Index share = caches.l3 / 4 / threads; share > 2 * caches.l2) {
+  if (const Index share = caches.capacity(threads) / 4 / threads; share > 2 * caches.l2) {
     ceilings["l3_gb_per_s"] = bandwidth(threads, share, false);
   }
   return ceilings;

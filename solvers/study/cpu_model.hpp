@@ -27,7 +27,7 @@ struct Work {
 
 class CpuModel {
  public:
-  // `execution` has nothing left open, and `cache` is the size of the last level in bytes.
+  // `execution` has nothing left open, and `cache` is the bytes that the threads can keep between sweeps.
   CpuModel(Arrays arrays, Order order, const ExecutionSettings& execution, Index cache);
 
   Work work_of(const Pass& pass) const;
