@@ -54,6 +54,10 @@ class CoarseSolver {
     solve(wide);
     std::ranges::copy(wide, values.begin());
   }
+
+  // Its own levels, the given one included, and the points that a solve relaxes.
+  virtual Index levels() const { return 1; }
+  virtual Index updates() const { return 0; }
 };
 
 // Exact, by elimination. For a few hundred points.

@@ -102,8 +102,8 @@ void Hierarchy<H>::solve_below(Index index) {
 
 template <class H>
 Index Hierarchy<H>::updates(Index index) const {
-  return coarsest(index) ? 0
-                         : 2 * sweeps(index) * levels_[index].topology.extent().count() + updates(index + 1);
+  if (coarsest(index)) return coarse_solver_ ? coarse_solver_->updates() : 0;
+  return 2 * sweeps(index) * levels_[index].topology.extent().count() + updates(index + 1);
 }
 
 template <class H>

@@ -20,6 +20,8 @@ class Hierarchy {
 
   Executor<H>& executor() const { return executor_; }
   Index depth() const { return std::ssize(levels_); }
+  // With those of the coarse solver, on the process that has it.
+  Index levels() const { return depth() + (coarse_solver_ ? coarse_solver_->levels() - 1 : 0); }
   // The finest has no `rhs` or `z` until the iteration gives it some.
   Level<H>& level(Index index) { return levels_[index]; }
 

@@ -51,7 +51,7 @@ class Cycles final : public Iteration {
     return advance_of(hierarchy_.executor().run(trip_, true), scale_, updates);
   }
 
-  Index levels() const override { return hierarchy_.depth(); }
+  Index levels() const override { return hierarchy_.levels(); }
 
  private:
   const int kHalfSweeps = getenv("HALF") ? atoi(getenv("HALF")) : 7;
@@ -109,7 +109,7 @@ class ConjugateGradients final : public Iteration {
     return advance;
   }
 
-  Index levels() const override { return hierarchy_.depth(); }
+  Index levels() const override { return hierarchy_.levels(); }
 
  private:
   static constexpr double kRefreshAfter = 1e-3;

@@ -6,7 +6,7 @@
 
 namespace gridsolve::algebraic {
 
-// Classical algebraic multigrid for the equations of a graph, on the host. Its results do not
+// Algebraic multigrid for the equations of a graph, on the host. Its results do not
 // depend on the number of threads.
 class Hierarchy {
  public:
@@ -16,10 +16,9 @@ class Hierarchy {
   // One V(1,1) cycle from zero: a symmetric positive map. It overwrites `rhs`.
   void cycle(double* rhs, double* correction);
 
-  struct Size {
-    Index points, links, weights;
-  };
-  std::vector<Size> sizes() const;
+  Index depth() const;
+  // The points that a cycle relaxes.
+  Index updates() const;
 
  private:
   struct Level;

@@ -1,8 +1,11 @@
+#include "solvers/errors.hpp"
 #include "solvers/multigrid/algebraic/elimination.hpp"
 #include "solvers/multigrid/algebraic/hierarchy.hpp"
 
 namespace gridsolve::algebraic {
 namespace {
+
+constexpr Index kMostPoints = Index{1} << 29;  // entries are counted in 32 bits
 
 class FivePointSolver final : public multigrid::CoarseSolver {
  public:
@@ -14,6 +17,8 @@ class FivePointSolver final : public multigrid::CoarseSolver {
 
   void solve(std::span<double> values) override { cycle(values); }
   void solve(std::span<float> values) override { cycle(values); }
+  Index levels() const override { return 1 + hierarchy_.depth(); }
+  Index updates() const override { return rhs_.size() + hierarchy_.updates(); }
 
  private:
   template <class V>
@@ -57,6 +62,8 @@ class NinePointSolver final : public multigrid::CoarseSolver {
     rhs_.assign(values.begin(), values.end());
     hierarchy_.cycle(rhs_.data(), values.data());
   }
+  Index levels() const override { return hierarchy_.depth(); }
+  Index updates() const override { return hierarchy_.updates(); }
 
  private:
   Hierarchy hierarchy_;
@@ -69,6 +76,9 @@ class NinePointSolver final : public multigrid::CoarseSolver {
 namespace gridsolve::multigrid {
 
 std::unique_ptr<CoarseSolver> make_algebraic_solver(Network network) {
+  if (network.leak.size() > algebraic::kMostPoints) {
+    throw MachineError("this medium needs algebraic multigrid, which is limited to 2^29 points");
+  }
   if (network.rising.size() == 0) return std::make_unique<algebraic::FivePointSolver>(std::move(network));
   return std::make_unique<algebraic::NinePointSolver>(network);
 }
