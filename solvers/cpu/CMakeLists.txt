@@ -15,3 +15,6 @@ target_sources(gridsolve_cpu PRIVATE ${kernels})
 # The kernels are vectorised and unrolled by hand; -O3 would only triple their build time.
 set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS
   "$<$<CONFIG:Release>:-O2>;-fno-tree-vectorize;-Wno-missing-field-initializers")
+# Multigrid need not round as other back ends do, and its formulas branch on what is fixed along a row.
+set_property(SOURCE simd/multigrid_rows.cpp APPEND PROPERTY COMPILE_OPTIONS
+  -ffp-contract=fast "$<$<CXX_COMPILER_ID:GNU>:-funswitch-loops;--param=max-unswitch-insns=200>")

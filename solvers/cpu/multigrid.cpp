@@ -51,6 +51,8 @@ class CpuExecutor final : public Executor<H> {
     const std::vector<Index> borders = borders_of(trip.level);
     const Index bands = std::ssize(borders) - 1, depth = trip.tasks.back().lag;
     const bool ring = trip.level.y.periodic && !trip.partial();
+    // Such a trip waits for memory in its first task alone.
+    const bool reads_ahead = !trip.steady.empty() && std::holds_alternative<Defect<H>>(trip.tasks.front().step) && !getenv("NOPF");
     std::vector<Rows> task_rows;
     for (const Task<H>& task : trip.tasks) task_rows.push_back(trip.rows_of(task));
 
@@ -58,6 +60,7 @@ class CpuExecutor final : public Executor<H> {
     {
       [[maybe_unused]] const FlushSubnormals flush;
       Totals ignored;
+      Lookahead lookahead;
       const auto run_row = [&](std::size_t t, Index y) {
         const Task<H>& task = trip.tasks[t];
         if (ring) y = trip.level.y.wrap(y);
@@ -65,7 +68,7 @@ class CpuExecutor final : public Executor<H> {
         if (y < task_rows[t].first || y >= task_rows[t].last || row < task.area.y0 || row >= task.area.y1) return;
         if (!includes(task.points, 0, row) && !includes(task.points, 1, row)) return;
         const bool counts = tallied.first <= y && y < tallied.last;
-        kernel_(trip, task, grid_, y, counts ? row_totals_[y - tallied.first] : ignored);
+        kernel_(trip, task, grid_, y, counts ? row_totals_[y - tallied.first] : ignored, lookahead);
       };
 
 #pragma omp for schedule(static, 1)
@@ -75,6 +78,7 @@ class CpuExecutor final : public Executor<H> {
         const Index first = wedge_below ? borders[band] : task_rows.front().first;
         const Index last = wedge_above ? borders[band + 1] : task_rows.front().last;
         for (Index front = first; front < last + depth; ++front) {
+          if (reads_ahead) aim(lookahead, trip.system_row(front) + 2);
           for (std::size_t t = 0; t < trip.tasks.size(); ++t) {
             const Index lag = trip.tasks[t].lag, y = front - lag;
             if (y >= first + (wedge_below ? lag : 0) && y < last - (wedge_above ? lag : 0)) run_row(t, y);
@@ -116,6 +120,13 @@ class CpuExecutor final : public Executor<H> {
     for (Index y = rows.first; y < rows.last; ++y) {
       use(plane.topology.y.wrap(y), dense.data() + (y - rows.first) * plane.topology.x.size);
     }
+  }
+
+  void aim(Lookahead& lookahead, Index system_row) const {
+    const auto at_row = [&]<class T>(const FineGrid<T>& fine) {
+      lookahead.aim<T>(*fine.addressing, {fine.u, fine.op.rhs}, fine.op.topology.y.wrap(system_row));
+    };
+    std::visit(at_row, grid_);
   }
 
   // Where the bands of a level begin, and where the last ends.

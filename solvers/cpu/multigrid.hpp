@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <variant>
 
-#include "solvers/cpu/addressing.hpp"
+#include "solvers/cpu/lookahead.hpp"
 #include "solvers/multigrid/executor.hpp"
 #include "solvers/operator.hpp"
 
@@ -29,7 +29,7 @@ Index band_count(Extent level, int threads);
 // Runs a task on row y, which is one of the trip's rows_of(task).
 template <class H>
 using RowKernel = void (*)(const multigrid::Trip<H>&, const multigrid::Task<H>&, const AnyFineGrid&, Index y,
-                           multigrid::Totals&);
+                           multigrid::Totals&, Lookahead&);
 
 template <class H>
 RowKernel<H> row_kernel(std::int64_t simd_target);

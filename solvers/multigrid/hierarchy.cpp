@@ -45,7 +45,7 @@ Hierarchy<H>::Hierarchy(Executor<H>& executor, const System& system, bool unifor
 
 template <class H>
 int Hierarchy<H>::sweeps(Index index) const {
-  static const int kS0 = getenv("S0") ? atoi(getenv("S0")) : 1, kS1 = getenv("S1") ? atoi(getenv("S1")) : 1,
+  static const int kS0 = getenv("S0") ? atoi(getenv("S0")) : 2, kS1 = getenv("S1") ? atoi(getenv("S1")) : 1,
                    kS2 = getenv("S2") ? atoi(getenv("S2")) : 2;
   return index == 0 ? kS0 : index == 1 ? kS1 : kS2;
 }

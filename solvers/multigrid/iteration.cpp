@@ -9,13 +9,14 @@
 namespace gridsolve::multigrid {
 namespace {
 
-Advance advance_of(const Totals& totals, double scale, Index updates) {
+// The step was the measured change over `change_scale`.
+Advance advance_of(const Totals& totals, double scale, double change_scale, Index updates) {
   return {std::sqrt(totals[kResidualSquares]) / scale,
           false,
-          totals[kLargestChange] / scale,
-          totals[kChangeSum] / scale,
-          std::sqrt(totals[kChangeSquares]) / scale,
-          totals[kExchangeChange] / scale,
+          totals[kLargestChange] / change_scale,
+          totals[kChangeSum] / change_scale,
+          std::sqrt(totals[kChangeSquares]) / change_scale,
+          totals[kExchangeChange] / change_scale,
           totals[kHighest],
           -totals[kMinusLowest],
           updates};
@@ -28,39 +29,44 @@ class Cycles final : public Iteration {
  public:
   Cycles(Hierarchy<H> hierarchy, double scale) : hierarchy_(std::move(hierarchy)), scale_(scale) {
     Level<H>& fine = hierarchy_.level(0);
-    const Level<H>& coarse = hierarchy_.level(1);
-    const Index lifetime = kHalfSweeps * (fine.topology.y.has_seam() ? 2 : 1) + 3;
+    const Index lifetime = kHalfSweeps * (fine.topology.y.has_seam() ? 2 : 1) + 2;
     for (Plane<H>* plane : {&fine.rhs, &fine.z}) {
       *plane = fine.keep(hierarchy_.executor().allocate({.topology = fine.topology, .lifetime = lifetime}));
     }
-    TripBuilder<H> tasks(fine);
-    tasks.add(Defect<H>{{}, fine.rhs, scale}).interpolate(coarse.z, fine.z, false);
-    for (int half = 0; half < kHalfSweeps; ++half) {
-      const bool outermost = half == 0 || half + 1 == kHalfSweeps;
-      tasks.then().relax(fine.rhs, fine.z, half % 2 == 0 ? kRed : kBlack, outermost ? 1 : kOmega);
-    }
-    tasks.add(Measure<H>{{}, fine.links.leak, fine.z}).add(Correct<H>{{}, fine.z, 1 / scale});
-    trip_ = tasks.restrict_to(coarse.rhs, fine.rhs, fine.z).trip();
   }
 
   Advance advance(bool /*refresh*/) override {
-    const Index trips = started_ ? 1 : 2;
-    if (!std::exchange(started_, true)) hierarchy_.executor().run(trip_, false);
+    const Index trips = cycles_ == 0 ? 2 : 1, points = hierarchy_.level(0).topology.extent().count();
+    if (cycles_ == 0) hierarchy_.executor().run(trip(1), false);
     hierarchy_.solve_below(0);
-    const Index updates = trips * kHalfSweeps * trip_.level.extent().count() / 2 + hierarchy_.updates(1);
-    return advance_of(hierarchy_.executor().run(trip_, true), scale_, updates);
+    // A cycle falls short of each mode by between 0 and kShortfall. Chebyshev's points cover that range best.
+    constexpr std::array kNodes{0.69, 0.04, 0.96, 0.31};
+    const double stretch = 1 / (1 - kShortfall * kNodes[cycles_++ % kNodes.size()]);
+    return advance_of(hierarchy_.executor().run(trip(stretch), true), scale_, scale_ / stretch,
+                      trips * kHalfSweeps * points / 2 + hierarchy_.updates(1));
   }
 
   Index levels() const override { return hierarchy_.levels(); }
 
  private:
   const int kHalfSweeps = getenv("HALF") ? atoi(getenv("HALF")) : 7;
-  const double kOmega = getenv("OMEGA") ? atof(getenv("OMEGA")) : 1;
+  const double kShortfall = getenv("RHO") ? atof(getenv("RHO")) : 0.11;
+
+  // Red points have no residual before it or after, however far the change is stretched.
+  Trip<H> trip(double stretch) {
+    const Level<H>&fine = hierarchy_.level(0), &coarse = hierarchy_.level(1);
+    TripBuilder<H> tasks(fine);
+    tasks.add(Defect<H>{{}, fine.rhs, scale_}).interpolate(coarse.z, fine.z, false);
+    for (int half = 0; half < kHalfSweeps; ++half) {
+      tasks.then().relax(fine.rhs, fine.z, half % 2 == 0 ? kRed : kBlack);
+    }
+    tasks.add(Measure<H>{{}, fine.links.leak, fine.z}).add(Correct<H>{{}, fine.z, stretch / scale_});
+    return tasks.restrict_to(coarse.rhs, fine.rhs, fine.z, stretch).trip();
+  }
 
   Hierarchy<H> hierarchy_;
   double scale_;
-  Trip<H> trip_;
-  bool started_ = false;
+  std::size_t cycles_ = 0;
 };
 
 // Each step p is the best mixture of the last one and the cycle's z. Written so, conjugate gradients bear a
@@ -80,7 +86,7 @@ class ConjugateGradients final : public Iteration {
     if (!std::exchange(started_, true)) {
       TripBuilder<H> tasks(fine);
       tasks.add(Defect<H>{{}, fine.rhs, scale_});
-      residual_ = true_residual_ = std::sqrt(descend(tasks)[kDefectSquares]) / scale_;
+      residual_ = peak_ = std::sqrt(descend(tasks)[kDefectSquares]) / scale_;
     }
     hierarchy_.solve_below(0);
     const auto [of_z, of_p] = best_mixture(ascend());
@@ -89,9 +95,9 @@ class ConjugateGradients final : public Iteration {
     const double step_scale = scale_;
     tasks.add(Combine<H>{{}, fine.z, p_, H(of_z), H(of_p)}).add(Measure<H>{{}, fine.links.leak, p_});
     tasks.add(Correct<H>{{}, p_, 1 / scale_}).then();
-    // The recurrence drifts by the rounding of the last true residual. Replacing it helps only while that is
+    // The recurrence drifts by the rounding of its largest value so far. Replacing it helps only while that is
     // well above the rounding of the iterate.
-    refresh = refresh || (residual_ < kRefreshAfter * true_residual_ && true_residual_ > 100 * rounding_);
+    refresh = refresh || (residual_ < kRefreshAfter * peak_ && peak_ > 100 * rounding_);
     if (refresh) {
       if (std::isnormal(static_cast<float>(residual_)))
         scale_ = std::ldexp(1.0, -std::ilogb(std::max(residual_, rounding_)));
@@ -101,10 +107,10 @@ class ConjugateGradients final : public Iteration {
     }
     const Totals totals = descend(tasks);
 
-    Advance advance = advance_of(totals, step_scale, hierarchy_.updates(0));
+    Advance advance = advance_of(totals, scale_, step_scale, hierarchy_.updates(0));
     advance.residual = residual_ = std::sqrt(totals[kDefectSquares]) / scale_;
     advance.refreshed = refresh;
-    if (refresh) true_residual_ = residual_;
+    peak_ = refresh ? residual_ : std::max(peak_, residual_);
     rounding_ = rounding_per_size_ * std::max({advance.highest, -advance.lowest, 0.0});
     return advance;
   }
@@ -112,7 +118,7 @@ class ConjugateGradients final : public Iteration {
   Index levels() const override { return hierarchy_.levels(); }
 
  private:
-  static constexpr double kRefreshAfter = 1e-3;
+  static constexpr double kRefreshAfter = 1e-4;
 
   Totals descend(TripBuilder<H>& tasks) {
     hierarchy_.add_descent(0, tasks);
@@ -138,7 +144,7 @@ class ConjugateGradients final : public Iteration {
   Hierarchy<H> hierarchy_;
   Plane<H> p_;
   double scale_, rounding_per_size_;
-  double residual_ = 0, true_residual_ = 0, rounding_ = 0;
+  double residual_ = 0, peak_ = 0, rounding_ = 0;
   bool started_ = false;
 };
 

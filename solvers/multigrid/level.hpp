@@ -61,9 +61,9 @@ class TripBuilder {
   }
 
   // An odd ring ends on the colour that it begins with, so its last column and row are relaxed apart.
-  TripBuilder& relax(const Plane<H>& rhs, const Plane<H>& z, Points colour, double omega = 1) {
-    const Step<H> step = level_.diagonals ? Step<H>{Relax<H, true>{{}, level_.links, rhs, z, H(omega)}}
-                                          : Step<H>{Relax<H, false>{{}, level_.links, rhs, z, H(omega)}};
+  TripBuilder& relax(const Plane<H>& rhs, const Plane<H>& z, Points colour) {
+    const Step<H> step = level_.diagonals ? Step<H>{Relax<H, true>{{}, level_.links, rhs, z}}
+                                          : Step<H>{Relax<H, false>{{}, level_.links, rhs, z}};
     const auto [across, up] = level_.topology;
     const Index x = across.size - (across.has_seam() ? 1 : 0), y = up.size - (up.has_seam() ? 1 : 0);
     const Points even_x = colour & (kEvenEven | kEvenOdd), even_y = colour & (kEvenEven | kOddEven);
@@ -74,12 +74,12 @@ class TripBuilder {
         .add(step, even_x & even_y, {x, y, across.size, up.size});
   }
 
-  // Hands what z leaves of rhs to the next level. Cell centres must have been relaxed last.
-  TripBuilder& restrict_to(const Plane<H>& coarse, const Plane<H>& rhs, const Plane<H>& z) {
+  // Hands what stretch z leaves of rhs to the next level. Cell centres must have been relaxed last.
+  TripBuilder& restrict_to(const Plane<H>& coarse, const Plane<H>& rhs, const Plane<H>& z, double stretch = 1) {
     const Plane<H>& left = level_.residual;
-    const Step<H> step = level_.diagonals ? Step<H>{Residual<H, true>{{}, level_.links, rhs, z, left}}
-                                          : Step<H>{Residual<H, false>{{}, level_.links, rhs, z, left}};
-    then().add(step, level_.has_centres() ? kAllPoints & ~kOddOdd : kAllPoints);
+    const Step<H> step = level_.diagonals ? Step<H>{Residual<H, true>{{}, level_.links, rhs, z, left, H(stretch)}}
+                                          : Step<H>{Residual<H, false>{{}, level_.links, rhs, z, left, H(stretch)}};
+    then().add(step);
     return then().add(Restrict<H>{{}, level_.weights, left, coarse}, level_.coarse_points());
   }
 

@@ -84,7 +84,12 @@ struct CellParts {
 // A step hides the members that differ. outputs() lists the planes that it writes.
 struct StepTraits {
   static constexpr bool kOnLayout = false;  // it uses the back end's system or iterate
+  static constexpr bool kInCycle = false;   // plain cycles spend their time in it, so it is worth more code
   static constexpr unsigned kTallied = 0;
+};
+
+struct CycleStep : StepTraits {
+  static constexpr bool kInCycle = true;
 };
 
 // Finds the sizes of the system, the iterate and its residual. Flows are multiplied by `scale`.
@@ -108,7 +113,7 @@ struct Import : StepTraits {
 
 // residual = scale (b - A u), worked out in the iterate's precision.
 template <class H>
-struct Defect : StepTraits {
+struct Defect : CycleStep {
   static constexpr bool kOnLayout = true;
   static constexpr unsigned kTallied = kTallySet<kDefectSquares>;
   Plane<H> residual;
@@ -118,7 +123,7 @@ struct Defect : StepTraits {
 
 // u += scale change. The only step that writes the iterate.
 template <class H>
-struct Correct : StepTraits {
+struct Correct : CycleStep {
   static constexpr bool kOnLayout = true;
   static constexpr unsigned kTallied = kTallySet<kHighest, kMinusLowest>;
   Plane<H> change;
@@ -187,32 +192,33 @@ struct Clear : StepTraits {
 
 // Relaxes a field of zeros.
 template <class H>
-struct Start : StepTraits {
+struct Start : CycleStep {
   Plane<H> inverse, rhs, z;
   auto outputs() const { return std::array{z}; }
 };
 
 // Gauss-Seidel on A z = rhs. Only coarse levels have diagonal links.
 template <class H, bool kDiagonals>
-struct Relax : StepTraits {
+struct Relax : CycleStep {
   Links<H> links;
   Plane<H> rhs, z;
-  H omega;
   auto outputs() const { return std::array{z}; }
 };
 
-// residual = rhs - A z
+// residual = rhs - stretch A z
 template <class H, bool kDiagonals>
-struct Residual : StepTraits {
+struct Residual : CycleStep {
   static constexpr unsigned kTallied = kDiagonals ? 0 : kTallySet<kResidualSquares>;
   Links<H> links;
   Plane<H> rhs, z, residual;
+  H stretch;
   auto outputs() const { return std::array{residual}; }
 };
 
-// At coarse points. Cell centres are left out: they were relaxed last, and have no residual.
+// At coarse points. Cell centres were relaxed last, so their residual is only rounding, and rough weights do.
+// Dropping it would leave a net source, which a weakly anchored problem amplifies.
 template <class H>
-struct Restrict : StepTraits {
+struct Restrict : CycleStep {
   Weights<H> weights;
   Plane<H> residual, coarse;
   auto outputs() const { return std::array{coarse}; }
@@ -220,7 +226,7 @@ struct Restrict : StepTraits {
 
 // At coarse points (dx = dy = 0), or between them along x or y. Cell centres follow by being relaxed first.
 template <class H>
-struct Interpolate : StepTraits {
+struct Interpolate : CycleStep {
   Weights<H> weights;
   Plane<H> inverse, coarse, z;
   int dx, dy;
@@ -256,7 +262,7 @@ struct Deduct : StepTraits {
 
 // The size of a change, and of its effect on the fluxes.
 template <class H>
-struct Measure : StepTraits {
+struct Measure : CycleStep {
   static constexpr unsigned kTallied = kTallySet<kChangeSum, kChangeSquares, kExchangeChange, kLargestChange>;
   Plane<H> leak, change;
   auto outputs() const { return std::array<Plane<H>, 0>{}; }

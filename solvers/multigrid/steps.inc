@@ -62,27 +62,34 @@ GRIDSOLVE_INLINE void apply(const Start<H>& step, At& at) {
 
 template <class H, bool kDiagonals, class At>
 GRIDSOLVE_INLINE void apply(const Relax<H, kDiagonals>& step, At& at) {
-  const auto reach = at.constant(step.omega) * at.coefficient(step.links.inverse);
-  at.store(step.z, at(step.z) + reach * imbalance<kDiagonals>(step.links, step.rhs, step.z, at));
+  const auto inverse = at.coefficient(step.links.inverse);
+  at.store(step.z, at(step.z) + inverse * imbalance<kDiagonals>(step.links, step.rhs, step.z, at));
 }
 
 template <class H, bool kDiagonals, class At>
 GRIDSOLVE_INLINE void apply(const Residual<H, kDiagonals>& step, At& at) {
-  const auto left = imbalance<kDiagonals>(step.links, step.rhs, step.z, at);
+  auto left = imbalance<kDiagonals>(step.links, step.rhs, step.z, at);
+  if constexpr (!kDiagonals) left += at.constant(step.stretch - 1) * (left - at(step.rhs));
   at.store(step.residual, left);
   if constexpr (!kDiagonals) at.tally(kResidualSquares, left * left);
 }
 
 template <class H, class At>
 GRIDSOLVE_INLINE void apply(const Restrict<H>& step, At& at) {
+  using V = typename At::V;
   const Weights<H>& w = step.weights;
   const Plane<H>& r = step.residual;
-  auto sum = at(r);
-  if (step.coarse.topology.x.size < r.topology.x.size) {
-    sum += at.coefficient(w.after, -1, 0) * at(r, -1, 0) + at.coefficient(w.before, 1, 0) * at(r, 1, 0);
-  }
-  if (step.coarse.topology.y.size < r.topology.y.size) {
-    sum += at.coefficient(w.after, 0, -1) * at(r, 0, -1) + at.coefficient(w.before, 0, 1) * at(r, 0, 1);
+  const V west = at.coefficient(w.after, -1, 0), east = at.coefficient(w.before, 1, 0);
+  const V south = at.coefficient(w.after, 0, -1), north = at.coefficient(w.before, 0, 1);
+  V sum = at(r);
+  if (step.coarse.topology.y.size == r.topology.y.size) {
+    sum += west * at(r, -1, 0) + east * at(r, 1, 0);
+  } else if (step.coarse.topology.x.size == r.topology.x.size) {
+    sum += south * at(r, 0, -1) + north * at(r, 0, 1);
+  } else {
+    sum += (west * at(r, -1, 0) + east * at(r, 1, 0)) +
+           (south * (at(r, 0, -1) + west * at(r, -1, -1) + east * at(r, 1, -1)) +
+            north * (at(r, 0, 1) + west * at(r, -1, 1) + east * at(r, 1, 1)));
   }
   at.store_coarse(step.coarse, sum);
 }

@@ -29,9 +29,10 @@ Strategy first_strategy(const System& system, bool uniform, const Scales& scales
   if (!system.interior() && points_of(system) > kDirectPoints && algebraic::finely_divided(system)) {
     return {uniform, true, needs_double(system, scales), points_of(system)};
   }
+  // Islands of good conductor slip through coarse grids whose spacing is larger than they are.
   const bool conjugate = !uniform || points_of(system) <= kDirectPoints;
   return {uniform, conjugate, conjugate && needs_double(system, scales),
-          getenv("HAND") ? handover_points(system) : kDirectPoints};
+          scales.contrast > 1e5 ? handover_points(system) : kDirectPoints};
 }
 
 std::optional<Strategy> next_strategy(const System& system, Strategy slow, const Scales& scales) {

@@ -19,6 +19,11 @@ namespace gridsolve::cpu::HWY_NAMESPACE {
 
 using namespace multigrid;
 
+template <class V>
+HWY_INLINE V join(Tally which, V total, V term) {
+  return which < kFirstPeak ? total + term : (term > total ? term : total);
+}
+
 template <class T, int kCount>
 struct Lanes {
   // NOLINTBEGIN(modernize-use-using): GCC drops the attributes from an alias of a dependent type
@@ -40,6 +45,15 @@ struct Lanes {
     Half::store(every_second<1>(value, std::make_index_sequence<kCount / 2>{}), plane.at(x + 1, y) + step);
   }
 
+  static HWY_INLINE T fold(Tally which, V value) {
+    if constexpr (kCount == 2) {
+      return join(which, value[0], value[1]);
+    } else {
+      constexpr auto kHalf = std::make_index_sequence<kCount / 2>{};
+      return Half::fold(which, join(which, every_second<0>(value, kHalf), every_second<1>(value, kHalf)));
+    }
+  }
+
   template <class HalfV, std::size_t... kLane>
   static HWY_INLINE V zip(HalfV even, HalfV odd, std::index_sequence<kLane...> /*lanes*/) {
     return __builtin_shufflevector(even, odd, (kLane / 2 + kLane % 2 * kCount / 2)...);
@@ -47,6 +61,11 @@ struct Lanes {
   template <int kFirst, std::size_t... kLane>
   static HWY_INLINE auto every_second(V value, std::index_sequence<kLane...> /*lanes*/) {
     return __builtin_shufflevector(value, value, (2 * kLane + kFirst)...);
+  }
+  // GCC splits __builtin_convertvector in two where it widens.
+  template <class Other, std::size_t... kLane>
+  static HWY_INLINE V converted(Other value, std::index_sequence<kLane...> /*lanes*/) {
+    return V{T(value[kLane])...};
   }
   template <std::size_t... kLane>
   static HWY_INLINE V numbered(std::index_sequence<kLane...> /*lanes*/) {
@@ -74,7 +93,7 @@ struct LaneCursor {
 
   HWY_INLINE void tally(Tally which, V term) {
     if (HWY_UNLIKELY(ragged)) term = counted_or(term, neutral(which));
-    partial[which] = which < kFirstPeak ? partial[which] + term : (term > partial[which] ? term : partial[which]);
+    partial[which] = join(which, partial[which], term);
   }
 
   template <unsigned kTallied>
@@ -82,8 +101,7 @@ struct LaneCursor {
     GRIDSOLVE_UNROLL
     for (int which = 0; which < kTallies; ++which) {
       if ((kTallied >> which & 1) == 0) continue;
-      const V lanes = partial[which];
-      for (int lane = 0; lane < kCount; ++lane) totals.include(which, lanes[lane]);
+      totals.include(which, Lanes<T, kCount>::fold(static_cast<Tally>(which), partial[which]));
     }
   }
 
@@ -101,13 +119,12 @@ struct ColourCursor : LaneCursor<H, kCount> {
   Extent level;
   Index x, y;
   Index step = 0;
-  Index coefficient_step = 0;  // stands still where the coefficients do, so that they stay in L1
 
   HWY_INLINE V operator()(const Plane<H>& plane, int dx = 0, int dy = 0) const {
     return Vector::load(plane.at(x + dx, y + dy) + step);
   }
   HWY_INLINE V coefficient(const Plane<H>& plane, int dx = 0, int dy = 0) const {
-    return Vector::load(plane.at(x + dx, y + dy) + coefficient_step);
+    return (*this)(plane, dx, dy);
   }
   HWY_INLINE void store(const Plane<H>& plane, V value) const {
     if (HWY_UNLIKELY(this->ragged)) value = this->counted_or(value, (*this)(plane));
@@ -128,6 +145,32 @@ struct ColourCursor : LaneCursor<H, kCount> {
   }
 };
 
+// Where coefficients do not vary they can stay in registers. A formula asks for them in a fixed order, so a dry
+// run at one point finds them all.
+inline constexpr int kMostCoefficients = 10;
+
+template <class H>
+struct DryCursor : PointCursor<H> {
+  H found[kMostCoefficients] = {};
+  int count = 0;
+
+  HWY_INLINE H coefficient(const Plane<H>& plane, int dx = 0, int dy = 0) {
+    return found[count++] = *plane.at(this->x + dx, this->y + dy);
+  }
+  HWY_INLINE void store(const Plane<H>& /*plane*/, H /*value*/) const {}
+  HWY_INLINE void store_coarse(const Plane<H>& /*plane*/, H /*value*/) const {}
+  HWY_INLINE void tally(Tally /*which*/, H /*term*/) const {}
+};
+
+template <class H, int kCount>
+struct SteadyCursor : ColourCursor<H, kCount> {
+  const H* next;
+
+  HWY_INLINE auto coefficient(const Plane<H>& /*plane*/, int /*dx*/ = 0, int /*dy*/ = 0) {
+    return *next++ - typename SteadyCursor::V{};
+  }
+};
+
 // Consecutive points of one row of a block, from x + step on, off the rim.
 template <class H, class T, int kCount, bool kStored>
 struct BlockCursor : LaneCursor<T, kCount> {
@@ -142,7 +185,7 @@ struct BlockCursor : LaneCursor<T, kCount> {
   Index step = 0;
 
   HWY_INLINE V operator()(const Plane<H>& plane) const {
-    return __builtin_convertvector(PlaneVector::load_columns(plane, x, step >> 1, y), V);
+    return Vector::converted(PlaneVector::load_columns(plane, x, step >> 1, y), std::make_index_sequence<kCount>{});
   }
   HWY_INLINE void store(const Plane<H>& plane, V value) const {
     if (HWY_UNLIKELY(this->ragged)) value = this->counted_or(value, (*this)(plane));

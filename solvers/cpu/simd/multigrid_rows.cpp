@@ -1,3 +1,5 @@
+#undef HWY_DISABLED_TARGETS
+#define HWY_DISABLED_TARGETS (HWY_SSSE3|HWY_SSE4|HWY_AVX2) //TEMP
 // One step of multigrid along one row.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/cpu/simd/multigrid_rows.cpp"
@@ -19,27 +21,56 @@ namespace formula {
 template <class T>
 constexpr int kLanes = hwy::HWY_NAMESPACE::MaxLanes(hwy::HWY_NAMESPACE::ScalableTag<T>{});
 
-// Columns x, x + 2 and so on, before `end`.
+// These take columns x, x + 2 and so on, before `end`.
 template <class H, class Step>
-HWY_NOINLINE void sweep_colour(const Trip<H>& trip, const Step& step, Index x, Index end, Index y,
-                               Totals& totals) {
+HWY_NOINLINE void sweep_varying(Extent level, const Step& step, Index x, Index end, Index y, Totals& totals) {
   constexpr int kCount = kLanes<H>;
-  if constexpr (kCount == 1) {
-    for (PointCursor<H> at{trip.level.extent(), x, y, totals}; at.x < end; at.x += 2)
-      formula::apply(step, at);
+  ColourCursor<H, kCount> at{{}, level, x, y};
+  for (const Index count = (end - x + 1) / 2; at.step < count; at.step += kCount) {
+    at.last = count - at.step;
+    at.ragged = at.last < kCount;
+    formula::apply(step, at);
+  }
+  at.template hand_over<Step::kTallied>(totals);
+}
+
+// Whole vectors only.
+template <class H, class Step>
+HWY_NOINLINE void sweep_steady(Extent level, const Step& step, Index x, Index end, Index y, Totals& totals, Lookahead& lookahead) {
+  constexpr int kCount = kLanes<H>;
+  const Step own_step = step;
+  DryCursor<H> dry{{level, x, y, totals}};
+  formula::apply(step, dry);
+  SteadyCursor<H, kCount> at{{{}, level, x, y}, nullptr};
+  Lookahead::Lines lines = lookahead.current;
+  for (const Index count = (end - x) / 2; at.step < count; at.step += kCount) {
+    at.next = dry.found;
+    formula::apply(own_step, at);
+    lookahead.fetch(lines);
+  }
+  lookahead.current = lines;
+  at.template hand_over<Step::kTallied>(totals);
+}
+
+template <class H, class Step>
+HWY_INLINE void sweep_colour(const Trip<H>& trip, const Step& step, Index x, Index end, Index y, Totals& totals, Lookahead& lookahead) {
+  constexpr Index kSpan = 2 * kLanes<H>;
+  const Extent level = trip.level.extent();
+  if constexpr (kLanes<H> == 1) {
+    for (PointCursor<H> at{level, x, y, totals}; at.x < end; at.x += 2) formula::apply(step, at);
   } else {
-    const Index count = (end - x + 1) / 2;
-    const Rect steady = trip.steady;
-    const Index steady_first = round_up(greater(steady.x0 - x + 1, 0) / 2, kCount);
-    const Index steady_last = steady.y0 <= y && y < steady.y1 ? (steady.x1 - x) / 2 - kCount : 0;
-    ColourCursor<H, kCount> at{{}, trip.level.extent(), x, y};
-    for (; at.step < count; at.step += kCount) {
-      at.last = count - at.step;
-      at.ragged = at.last < kCount;
-      at.coefficient_step = at.step < steady_last ? lesser(at.step, steady_first) : at.step;
-      formula::apply(step, at);
+    // Plain cycles are mostly in single precision.
+    if constexpr (Step::kInCycle && std::is_same_v<H, float>) {
+      const Rect steady = trip.steady;
+      const Index first = x + round_up(greater(steady.x0 - x, 1), kSpan);
+      const Index last = first + (lesser(steady.x1, end) - first) / kSpan * kSpan;
+      if (first < last && steady.y0 <= y && y < steady.y1) {
+        sweep_varying<H>(level, step, x, first, y, totals);
+        sweep_steady<H>(level, step, first, last, y, totals, lookahead);
+        x = last;
+      }
     }
-    at.template hand_over<Step::kTallied>(totals);
+    sweep_varying<H>(level, step, x, end, y, totals);
   }
 }
 
@@ -80,11 +111,13 @@ HWY_NOINLINE void sweep_block(const Step& step, const FineGrid<T>& grid, const B
   const Operator<T> op = grid.op;
   const Step own_step = step;
   BlockCursor<H, T, kCount, kStored> at{{}, op, grid.u, block.x0, y, block.own, block.south, block.north};
-  for (const Index end = block.count - 1; at.step < end; at.step += kCount) {
+  for (const Index end = block.count - 1; at.step < end;) {
     at.first = at.step == 0 ? 1 : 0;
     at.last = end - at.step;
     at.ragged = at.step == 0 || at.last < kCount;
     formula::apply(own_step, at);
+    at.ragged = false;
+    for (at.step += kCount; Step::kInCycle && at.step + kCount <= end; at.step += kCount) formula::apply(own_step, at);
   }
   at.template hand_over<Step::kTallied>(totals);
 }
@@ -118,14 +151,14 @@ HWY_NOINLINE void sweep_layout(const Trip<H>& trip, const Step& step, Rect area,
 }
 
 template <class H>
-void run_row(const Trip<H>& trip, const Task<H>& task, const AnyFineGrid& grid, Index y, Totals& totals) {
+void run_row(const Trip<H>& trip, const Task<H>& task, const AnyFineGrid& grid, Index y, Totals& totals, Lookahead& lookahead) {
   const Index row = trip.level.y.wrap(y);
   const auto sweep = [&]<class Step>(const Step& step) {
     if constexpr (Step::kOnLayout) {
       std::visit([&](const auto& fine) { sweep_layout(trip, step, task.area, fine, y, totals); }, grid);
     } else {
       for (Index x = task.area.x0; x < lesser(task.area.x0 + 2, task.area.x1); ++x) {
-        if (includes(task.points, x, row)) sweep_colour(trip, step, x, task.area.x1, row, totals);
+        if (includes(task.points, x, row)) sweep_colour(trip, step, x, task.area.x1, row, totals, lookahead);
       }
     }
     if (!trip.level.x.periodic) return;
