@@ -30,11 +30,13 @@ class Buffer {
     // Arrays that are swept together start at different offsets, or they would fight over cache sets.
     static std::atomic<std::size_t> serial = 0;
     const std::size_t stagger = (1 + serial++ % 7) * 137 * 64, used = count * sizeof(T);
-    const std::size_t alignment = used < kHugePage ? 1 : kHugePage, bytes = alignment - 1 + stagger + used + 64;
+    const std::size_t alignment = used < kHugePage ? 1 : kHugePage,
+                      bytes = alignment - 1 + stagger + used + 64;
     void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED) throw std::bad_alloc();
-    madvise(pages, bytes, MADV_HUGEPAGE);
     std::byte* first = static_cast<std::byte*>(pages) + -reinterpret_cast<std::uintptr_t>(pages) % alignment;
+    // A huge page for the last part of an array would be mostly waste.
+    madvise(first, used < kHugePage ? bytes : (stagger + used) / kHugePage * kHugePage, MADV_HUGEPAGE);
     data_ = {reinterpret_cast<T*>(first + stagger), Unmap{pages, bytes}};
 #ifdef __SANITIZE_ADDRESS__
     ASAN_POISON_MEMORY_REGION(first, stagger);

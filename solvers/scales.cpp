@@ -1,6 +1,6 @@
 #include "solvers/scales.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>
@@ -37,14 +37,27 @@ Scales::Scales(const System& system, Backend& backend) {
   if (totals[kShareX] > 0 && totals[kShareY] > 0) anisotropy = totals[kShareX] / totals[kShareY];
 }
 
-void report_accuracy(Outcome& outcome, double error, double range, Precision precision) {
-  // A field that is constant to within its error has no range to measure against.
-  if (!(error < range / 4)) return;
-  outcome.accuracy = error / range;
-  if (outcome.status == Status::kConverged && *outcome.accuracy > kFieldAccuracy) {
-    outcome.reason = fmt::format("rounding in {} limits the accuracy to about {:.0e} of the range",
-                                 name_of(precision), *outcome.accuracy);
+void report_accuracy(Outcome& outcome, double error, const Scales& scales, Precision precision) {
+  const bool has_range = error < scales.range / 4;
+  if (has_range) outcome.accuracy = error / scales.range;
+  if (outcome.status != Status::kConverged) return;
+  std::vector<std::string> limits;
+  if (!has_range) {
+    if (error > 0)
+      outcome.reason = fmt::format("the field is constant to within {:.0e}, which is as close as {} gets",
+                                   4 * error, name_of(precision));
+    return;
   }
+  if (error > kFieldAccuracy * scales.range)
+    limits.push_back(fmt::format("the field to about {:.0e} of its range", error / scales.range));
+  // Beside a good conductor, a flux is the difference of nearly equal values.
+  if (const double lost = std::abs(scales.imbalance);
+      scales.anchoring > 0 && lost > 10 * kFluxAccuracy * scales.exchange) {
+    limits.push_back(
+        fmt::format("the fluxes to about {:.0e} of their total", lost / std::max(lost, scales.exchange)));
+  }
+  if (!limits.empty())
+    outcome.reason = fmt::format("rounding in {} limits {}", name_of(precision), fmt::join(limits, ", and "));
 }
 
 void end_at_limit(Outcome& outcome, const SolverSettings& settings) {

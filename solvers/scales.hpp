@@ -33,7 +33,7 @@ struct Scales {
 };
 
 // Sets the accuracy from an estimate of the largest error, with a note where it is short of the promise.
-void report_accuracy(Outcome& outcome, double error, double range, Precision precision);
+void report_accuracy(Outcome& outcome, double error, const Scales& scales, Precision precision);
 
 // For a solve that has run all the iterations that it may.
 void end_at_limit(Outcome& outcome, const SolverSettings& settings);

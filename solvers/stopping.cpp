@@ -88,7 +88,7 @@ bool Stopping::meets_promise(Outcome& outcome) {
   const double residual = std::max(norm * residual_per_norm(), scales_.residual);
   if (residual > 0 && !(residual <= target(rate) * residual_per_norm())) return false;
   outcome.status = Status::kConverged;
-  report_accuracy(outcome, residual * error_per_residual(rate), scales_.range, settings_.precision);
+  report_accuracy(outcome, residual * error_per_residual(rate), scales_, settings_.precision);
   return true;
 }
 
@@ -119,7 +119,7 @@ bool Stopping::stalls_at_floor(Outcome& outcome) {
         "rounding stopped the sweeps with an error of up to {:.1e} left; the multigrid method gets closer",
         error);
   }
-  report_accuracy(outcome, error, scales_.range, settings_.precision);
+  report_accuracy(outcome, error, scales_, settings_.precision);
   return true;
 }
 

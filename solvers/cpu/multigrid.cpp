@@ -1,6 +1,7 @@
 // A trip is one pass through memory: its tasks follow each other up the rows, each a little behind the last.
 // Threads take bands of rows. Each task keeps its lag away from the borders between them, and the wedges that
-// this leaves are filled in afterwards. So nothing is computed twice, and the bands do not show in the result.
+// this leaves are filled in afterwards. So nothing is computed twice, and the bands do not show in the
+// result.
 #include "solvers/cpu/multigrid.hpp"
 
 #include <omp.h>
@@ -41,7 +42,8 @@ class CpuExecutor final : public Executor<H> {
     };
     const Axis axis = spec.topology.y;
     if (spec.held.count() > 0 && spec.held.count() < axis.size) held_[axis.size] = spec.held;
-    const auto owner = std::make_shared<Owner>(Owner{PlaneStorage(spec.lifetime > 0 ? recycled(spec) : spec)});
+    const auto owner =
+        std::make_shared<Owner>(Owner{PlaneStorage(spec.lifetime > 0 ? recycled(spec) : spec)});
     return {owner->storage.view(owner->values.data(), owner->storage.rows.data()), owner};
   }
 
@@ -52,7 +54,8 @@ class CpuExecutor final : public Executor<H> {
     const Index bands = std::ssize(borders) - 1, depth = trip.tasks.back().lag;
     const bool ring = trip.level.y.periodic && !trip.partial();
     // Such a trip waits for memory in its first task alone.
-    const bool reads_ahead = !trip.steady.empty() && std::holds_alternative<Defect<H>>(trip.tasks.front().step) && !getenv("NOPF");
+    const bool reads_ahead =
+        !trip.steady.empty() && std::holds_alternative<Defect<H>>(trip.tasks.front().step);
     std::vector<Rows> task_rows;
     for (const Task<H>& task : trip.tasks) task_rows.push_back(trip.rows_of(task));
 
@@ -65,7 +68,8 @@ class CpuExecutor final : public Executor<H> {
         const Task<H>& task = trip.tasks[t];
         if (ring) y = trip.level.y.wrap(y);
         const Index row = trip.level.y.wrap(y);
-        if (y < task_rows[t].first || y >= task_rows[t].last || row < task.area.y0 || row >= task.area.y1) return;
+        if (y < task_rows[t].first || y >= task_rows[t].last || row < task.area.y0 || row >= task.area.y1)
+          return;
         if (!includes(task.points, 0, row) && !includes(task.points, 1, row)) return;
         const bool counts = tallied.first <= y && y < tallied.last;
         kernel_(trip, task, grid_, y, counts ? row_totals_[y - tallied.first] : ignored, lookahead);

@@ -1,15 +1,14 @@
 #include "solvers/multigrid/hierarchy.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "solvers/multigrid/coarsening.hpp"
 
 namespace gridsolve::multigrid {
 namespace {
 
-// Relaxation smooths only along strong links, so past this ratio only their direction is halved.
-constexpr double kAnisotropic = 2;
+// Each way. The finest level waits for memory anyway, and the small ones cost little.
+int sweeps(Index level) { return level == 1 ? 1 : 2; }
 
 // Groups of colours in the order of the way down, which ends on the cell centres. Those of a group lie in the
 // same rows, and so need no lag between them.
@@ -41,13 +40,6 @@ Hierarchy<H>::Hierarchy(Executor<H>& executor, const System& system, bool unifor
     coarse.z = coarse.keep(executor.allocate({coarse.topology}));
   }
   prepare_coarsest();
-}
-
-template <class H>
-int Hierarchy<H>::sweeps(Index index) const {
-  static const int kS0 = getenv("S0") ? atoi(getenv("S0")) : 2, kS1 = getenv("S1") ? atoi(getenv("S1")) : 1,
-                   kS2 = getenv("S2") ? atoi(getenv("S2")) : 2;
-  return index == 0 ? kS0 : index == 1 ? kS1 : kS2;
 }
 
 template <class H>

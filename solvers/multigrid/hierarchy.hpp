@@ -10,6 +10,9 @@ namespace gridsolve::multigrid {
 // A level of no more points than this is solved by elimination.
 inline constexpr Index kDirectPoints = 160;
 
+// Relaxation smooths only along strong links, so past this ratio only their direction is halved.
+inline constexpr double kAnisotropic = 2;
+
 template <class H>
 class Hierarchy {
  public:
@@ -36,7 +39,6 @@ class Hierarchy {
 
  private:
   bool coarsest(Index index) const { return index + 1 == depth(); }
-  int sweeps(Index index) const;
   std::span<H> transfer() { return {transfer_.data(), transfer_.data() + transfer_.size()}; }
   void prepare_coarsest();
   void solve_coarsest();

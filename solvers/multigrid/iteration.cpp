@@ -2,7 +2,6 @@
 #include "solvers/multigrid/iteration.hpp"
 
 #include <cmath>
-#include <cstdlib>
 
 #include "solvers/multigrid/hierarchy.hpp"
 
@@ -49,8 +48,8 @@ class Cycles final : public Iteration {
   Index levels() const override { return hierarchy_.levels(); }
 
  private:
-  const int kHalfSweeps = getenv("HALF") ? atoi(getenv("HALF")) : 7;
-  const double kShortfall = getenv("RHO") ? atof(getenv("RHO")) : 0.11;
+  static constexpr int kHalfSweeps = 7;
+  static constexpr double kShortfall = 0.11;
 
   // Red points have no residual before it or after, however far the change is stretched.
   Trip<H> trip(double stretch) {
@@ -95,8 +94,8 @@ class ConjugateGradients final : public Iteration {
     const double step_scale = scale_;
     tasks.add(Combine<H>{{}, fine.z, p_, H(of_z), H(of_p)}).add(Measure<H>{{}, fine.links.leak, p_});
     tasks.add(Correct<H>{{}, p_, 1 / scale_}).then();
-    // The recurrence drifts by the rounding of its largest value so far. Replacing it helps only while that is
-    // well above the rounding of the iterate.
+    // The recurrence drifts by the rounding of its largest value so far. Replacing it helps only while that
+    // is well above the rounding of the iterate.
     refresh = refresh || (residual_ < kRefreshAfter * peak_ && peak_ > 100 * rounding_);
     if (refresh) {
       if (std::isnormal(static_cast<float>(residual_)))

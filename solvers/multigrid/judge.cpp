@@ -30,6 +30,8 @@ void Judge::begin(const Strategy& strategy) {
 }
 
 void Judge::observe(const Advance& advance) {
+  if (advances_.empty() || advances_.back().refreshed) travelled_ = 0;
+  travelled_ += advance.largest_change;
   advances_.push_back(advance);
   scales_current_ = false;
   if (!(advance.highest >= advance.lowest)) return;
@@ -75,11 +77,34 @@ bool Judge::at_floor() const {
          change > advances_.end()[-2].largest_change / 4;
 }
 
-// A good conductor that the coarse levels miss can sit at a wrong value while the changes die away. That
-// drives a flow through the poor conductor around it, which the residual does show.
+// A good conductor that the coarse levels miss can sit at a wrong value while the changes die away, and so
+// can a weakly anchored whole. That drives a flow through what holds it, which the residual does show.
 bool Judge::may_hide_error() const {
-  return !strategy_.uniform &&
-         advances_.back().residual > scales_.weakest * std::max(kFieldAccuracy * range_, rounding());
+  const double anchoring = scales_.anchoring / std::sqrt(system_.free_points());
+  const double hold = anchoring > 0 ? std::min(scales_.weakest, anchoring) : scales_.weakest;
+  return strategy_.conjugate && advances_.back().residual > hold * allowed_error();
+}
+
+// The carried residual cannot see the error that rounded coefficients leave in the steps since the last true
+// one.
+bool Judge::stale() const {
+  const double epsilon = epsilon_of(strategy_.wide ? Precision::kFloat64 : Precision::kFloat32);
+  return strategy_.conjugate && epsilon * travelled_ > 4 * rounding() &&
+         4 * epsilon * travelled_ > allowed_error();
+}
+
+bool Judge::wants_refresh() const {
+  if (advances_.empty()) return false;
+  const Advance& last = advances_.back();
+  const bool nearly_done = last.largest_change < 1e-4 * travelled_ && !last.refreshed;
+  return settled() || (stale() && nearly_done) || (scales_current_ && drifted());
+}
+
+// Whether the true residual, as last inspected, is more than the carried one and rounding account for.
+bool Judge::drifted() const {
+  const double floor = 8 * scales_.weakest * scales_.contrast * std::sqrt(system_.free_points()) * rounding();
+  return scales_.residual >
+         2 * advances_.back().residual + (rhs_norm_ > 0 ? 8 * epsilon_ * scales_.rounding : floor);
 }
 
 // The mean factor on the residual in the last iterations.
@@ -99,21 +124,19 @@ bool Judge::slow() const {
   if (settled()) return false;
   if (strategy_.conjugate) return count > 4 && residual_rate(4) > 0.45;
   const double change = advances_.back().largest_change;
-  return count > 2 && change > 64 * rounding() && change > 0.04 * advances_.end()[-3].largest_change;
+  return count > 3 && change > 16 * rounding() && change > 0.02 * advances_.end()[-4].largest_change;
 }
 
 bool Judge::meets_promise() {
-  if (may_hide_error()) return false;
-  if (at_floor()) return true;
   const Advance& last = advances_.back();
-  const auto fluxes_settled = [&] {
-    return last.exchange_change * tail() <= kFluxAccuracy * scales_.exchange;
+  const auto fluxes_right = [&] {
+    return at_floor() || last.exchange_change * tail() <= kFluxAccuracy * scales_.exchange;
   };
-  if (last.largest_change * tail() > kFieldAccuracy * range_ / 2 || (exchange_known_ && !fluxes_settled()))
-    return false;
+  const bool field_right = at_floor() || last.largest_change * tail() <= kFieldAccuracy * range_ / 2;
+  if (!field_right || may_hide_error() || stale() || (exchange_known_ && !fluxes_right())) return false;
   inspected();
   exchange_known_ = true;
-  return fluxes_settled();
+  return fluxes_right() && !drifted();
 }
 
 // Only the true residual counts.
@@ -137,7 +160,7 @@ bool Judge::ends(Outcome& outcome) {
   if (!std::isfinite(last.residual + last.change_sum)) return fails("the iteration diverged");
   if (settings_.tolerance ? meets_tolerance(outcome) : meets_promise()) {
     outcome.status = Status::kConverged;
-    if (!settings_.tolerance) report_accuracy(outcome, error(), inspected().range, settings_.precision);
+    if (!settings_.tolerance) report_accuracy(outcome, error(), inspected(), settings_.precision);
     return true;
   }
   if (failures_ >= 2)

@@ -1,6 +1,7 @@
 // Decides, from what each iteration did, when multigrid has finished and when it should try another way.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "solvers/multigrid/iteration.hpp"
@@ -23,21 +24,24 @@ class Judge {
   bool ends(Outcome& outcome);
 
   bool slow() const;
-  // Whether the iterate has all but stopped changing, so that only its true residual can tell more.
-  bool settled() const { return at_floor() && !may_hide_error(); }
+  // Whether the residual that the iteration carries along has nothing more to tell.
+  bool wants_refresh() const;
 
   // Of the present iterate. It costs a pass through memory, once an iteration at most.
   const Scales& inspected();
-
-  double error() const;
 
  private:
   bool meets_promise();
   bool meets_tolerance(Outcome& outcome);
   double tail() const;
+  double error() const;
   double rounding() const { return epsilon_ * size_; }
+  double allowed_error() const { return std::max(kFieldAccuracy * range_, rounding()); }
   bool at_floor() const;
   bool may_hide_error() const;
+  bool settled() const { return at_floor() && !may_hide_error(); }
+  bool stale() const;
+  bool drifted() const;
   double residual_rate(Index iterations) const;
 
   const System& system_;
@@ -49,6 +53,7 @@ class Judge {
   bool scales_current_ = false, exchange_known_ = false;
   std::vector<Advance> advances_;
   double range_ = 0, size_;
+  double travelled_ = 0;  // the largest changes since the last true residual, summed
   double best_norm_;
   int failures_ = 0;  // checks in a row at which rounding seemed to bar the tolerance
 };

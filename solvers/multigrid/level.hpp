@@ -75,10 +75,12 @@ class TripBuilder {
   }
 
   // Hands what stretch z leaves of rhs to the next level. Cell centres must have been relaxed last.
-  TripBuilder& restrict_to(const Plane<H>& coarse, const Plane<H>& rhs, const Plane<H>& z, double stretch = 1) {
+  TripBuilder& restrict_to(const Plane<H>& coarse, const Plane<H>& rhs, const Plane<H>& z,
+                           double stretch = 1) {
     const Plane<H>& left = level_.residual;
-    const Step<H> step = level_.diagonals ? Step<H>{Residual<H, true>{{}, level_.links, rhs, z, left, H(stretch)}}
-                                          : Step<H>{Residual<H, false>{{}, level_.links, rhs, z, left, H(stretch)}};
+    const Step<H> step = level_.diagonals
+                             ? Step<H>{Residual<H, true>{{}, level_.links, rhs, z, left, H(stretch)}}
+                             : Step<H>{Residual<H, false>{{}, level_.links, rhs, z, left, H(stretch)}};
     then().add(step);
     return then().add(Restrict<H>{{}, level_.weights, left, coarse}, level_.coarse_points());
   }

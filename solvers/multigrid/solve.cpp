@@ -1,7 +1,5 @@
 #include "solvers/multigrid/solve.hpp"
 
-#include <fmt/core.h>
-
 #include <limits>
 
 #include "layouts/row_major.hpp"
@@ -12,13 +10,18 @@
 namespace gridsolve::multigrid {
 namespace {
 
-// A uniform problem is spared the pass through memory.
-Scales first_scales(const System& system, Backend& backend, bool uniform) {
-  if (!uniform || backend.magnitudes().rhs_norm == 0) return {system, backend};
-  const Coefficients<double> c = system.interior().value_or(Interior{}).coefficients;
+// Enough to choose a strategy by, without a pass through memory.
+Scales uniform_scales(const System& system, const Coefficients<double>& interior) {
   Scales scales;
-  scales.weakest = (2 * c.east + 2 * c.north + c.leak) / 4;
-  if (c.east > 0 && c.north > 0) scales.anisotropy = c.east / c.north;
+  scales.weakest = (2 * interior.east + 2 * interior.north + interior.leak) / 4;
+  if (interior.east > 0 && interior.north > 0) scales.anisotropy = interior.east / interior.north;
+  const auto [nx, ny] = system.topology().extent();
+  scales.anchoring = interior.leak * nx * ny;
+  for (const Rect side : {Rect{0, 0, nx, 1}, {0, ny - 1, nx, ny}, {0, 0, 1, ny}, {nx - 1, 0, nx, ny}}) {
+    std::vector<double> leak(side.count()), inverse = leak;
+    system.assemble(side, {{nullptr, nullptr, nullptr, nullptr, leak.data(), nullptr, inverse.data()}});
+    for (Index p = 0; p < side.count(); ++p) scales.anchoring += inverse[p] > 0 ? leak[p] : scales.weakest;
+  }
   return scales;
 }
 
@@ -29,19 +32,21 @@ void solve(const System& system, Backend& backend, const SolverSettings& setting
   if (auto* ranks = dynamic_cast<Collective*>(&backend)) return ranks->solve(settings, monitor, outcome);
   const double start = backend.clock(),
                earlier_seconds = outcome.history.empty() ? 0 : outcome.history.back().seconds;
-  const bool tests = !settings.sweeps,
-             uniform = system.interior() && !backend.execution().stored_coefficients;
+  const std::optional<Interior> interior =
+      backend.execution().stored_coefficients ? std::nullopt : system.interior();
+  const bool tests = !settings.sweeps, uniform = interior.has_value();
   const Index limit =
       settings.sweeps.value_or(settings.max_iterations.value_or(std::numeric_limits<Index>::max()));
   const Index check_every = settings.check_every.value_or(tests ? 1 : 0);
   const auto seconds = [&] { return backend.clock() - start - outcome.seconds_setup; };
 
-  CostMeter meter{element_bytes(settings.precision),
-                  LoadedSystem<float, RowMajor>::array_count(uniform ? system.interior() : std::nullopt)};
+  CostMeter meter{element_bytes(settings.precision), LoadedSystem<float, RowMajor>::array_count(interior)};
   Executors executors;
   backend.provide(executors);
   meter.watch(executors);
-  const Scales scales = first_scales(system, backend, uniform);
+  const Scales scales = interior && backend.magnitudes().rhs_norm > 0
+                            ? uniform_scales(system, interior->coefficients)
+                            : Scales(system, backend);
   Judge judge(system, backend, settings, scales);
   Strategy strategy = first_strategy(system, uniform, scales);
   std::unique_ptr<Iteration> iteration;
@@ -60,17 +65,11 @@ void solve(const System& system, Backend& backend, const SolverSettings& setting
   set_up(start);
 
   outcome.status = Status::kInterrupted;
-  for (bool settled = false; outcome.iterations < limit;) {
-    const Advance advance = iteration->advance(settled);
+  while (outcome.iterations < limit) {
+    const Advance advance = iteration->advance(judge.wants_refresh());
     judge.observe(advance);
-    settled = judge.settled();
     outcome.updates += advance.updates;
     ++outcome.iterations;
-    if (getenv("TRACE"))
-      fmt::print("{:3} {} wide={} cg={} r={:.2e}{} change={:.2e} exch={:.2e} range={:.2e} t={:.4f}\n",
-                 outcome.iterations, hierarchy_name(system, strategy), strategy.wide, strategy.conjugate,
-                 advance.residual, advance.refreshed ? "*" : " ", advance.largest_change,
-                 advance.exchange_change, advance.highest - advance.lowest, seconds());
     if (check_every > 0 && outcome.iterations % check_every == 0) {
       outcome.history.push_back({outcome.iterations, judge.norm(), earlier_seconds + seconds()});
       if (tests && judge.ends(outcome)) break;
@@ -78,7 +77,7 @@ void solve(const System& system, Backend& backend, const SolverSettings& setting
     if (outcome.iterations == limit) break;
     const auto remaining = tests ? std::nullopt : std::optional<double>(limit - outcome.iterations);
     if (monitor.proceed && !monitor.proceed(outcome, remaining)) break;
-    if (const auto next = judge.slow() ? next_strategy(system, strategy, scales) : std::nullopt) {
+    if (const auto next = judge.slow() ? next_strategy(system, strategy) : std::nullopt) {
       strategy = *next;
       set_up(backend.clock());
     }

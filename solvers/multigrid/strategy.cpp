@@ -1,7 +1,6 @@
 #include "solvers/multigrid/strategy.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "solvers/multigrid/algebraic/choice.hpp"
 #include "solvers/multigrid/hierarchy.hpp"
@@ -12,12 +11,14 @@ namespace {
 Index points_of(const System& system) { return system.topology().extent().count(); }
 
 // Rounding a correction to single precision roughens it. That must cost less energy, across the strongest
-// links, than the smoothest error has across the weakest.
+// links, than the softest error has: a bend across the weakest, or a shift against the anchors.
 bool needs_double(const System& system, const Scales& scales) {
   const Extent grid = system.topology().extent();
   const double side = greater(grid.nx, grid.ny),
                stiffness = std::max(scales.anisotropy, 1 / scales.anisotropy);
-  return scales.contrast * stiffness * side * side > 2e14;
+  const double bending = stiffness * side * side;
+  const double shifting = scales.anchoring > 0 ? grid.count() * scales.weakest / scales.anchoring : 0;
+  return scales.contrast * std::max(bending, shifting) > 2e14;
 }
 
 // Four levels down, where algebraic levels cost next to nothing.
@@ -31,15 +32,13 @@ Strategy first_strategy(const System& system, bool uniform, const Scales& scales
   }
   // Islands of good conductor slip through coarse grids whose spacing is larger than they are.
   const bool conjugate = !uniform || points_of(system) <= kDirectPoints;
-  return {uniform, conjugate, conjugate && needs_double(system, scales),
+  return {uniform, conjugate, needs_double(system, scales),
           scales.contrast > 1e5 ? handover_points(system) : kDirectPoints};
 }
 
-std::optional<Strategy> next_strategy(const System& system, Strategy slow, const Scales& scales) {
-  if (getenv("STAY")) return {};
+std::optional<Strategy> next_strategy(const System& system, Strategy slow) {
   if (!slow.conjugate) {
     slow.conjugate = true;
-    slow.wide = needs_double(system, scales);
   } else if (slow.coarsest_points < handover_points(system)) {
     slow.coarsest_points = handover_points(system);
   } else if (slow.coarsest_points < points_of(system)) {
@@ -61,7 +60,8 @@ double hierarchy_bytes(const Topology& topology, const std::optional<Interior>& 
   const auto [nx, ny] = topology.extent();
   const double plane = 2.0 * sizeof(float) * PlaneStorage(PlaneSpec{{topology.x, {1, false}}}).odd * ny;
   // The coarse levels together have a third of the points or, where one axis is halved at a time, as many.
-  const bool isotropic = !interior || interior->coefficients.east == interior->coefficients.north;
+  const double stretch = interior ? interior->coefficients.east / interior->coefficients.north : 1;
+  const bool isotropic = 1 / kAnisotropic <= stretch && stretch <= kAnisotropic;
   const double coarse = isotropic && lesser(nx, ny) > 64 ? 1.0 / 3 : 1;
   return interior ? plane * (2 * coarse) : plane * (9 + 10 * coarse);
 }

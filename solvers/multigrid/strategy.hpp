@@ -10,7 +10,7 @@ namespace gridsolve::multigrid {
 Strategy first_strategy(const System& system, bool uniform, const Scales& scales);
 
 // The next dearer and more robust one, if there is any.
-std::optional<Strategy> next_strategy(const System& system, Strategy slow, const Scales& scales);
+std::optional<Strategy> next_strategy(const System& system, Strategy slow);
 
 // "structured", "algebraic", or "structured+algebraic" where only the coarse levels are algebraic.
 const char* hierarchy_name(const System& system, const Strategy& strategy);

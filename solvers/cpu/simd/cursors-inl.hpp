@@ -1,5 +1,5 @@
-// The SIMD counterparts of multigrid's PointCursor and LayoutCursor. They use the compiler's own vector types,
-// on which the formulas' `?:` works as it does on scalars.
+// The SIMD counterparts of multigrid's PointCursor and LayoutCursor. They use the compiler's own vector
+// types, on which the formulas' `?:` works as it does on scalars.
 #if defined(GRIDSOLVE_CURSORS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef GRIDSOLVE_CURSORS_INL
 #undef GRIDSOLVE_CURSORS_INL
@@ -132,7 +132,9 @@ struct ColourCursor : LaneCursor<H, kCount> {
   }
 
   HWY_INLINE bool halves_x(const Plane<H>& plane) const { return plane.topology.x.size < level.nx; }
-  HWY_INLINE Index coarse_y(const Plane<H>& plane) const { return plane.topology.y.size < level.ny ? y >> 1 : y; }
+  HWY_INLINE Index coarse_y(const Plane<H>& plane) const {
+    return plane.topology.y.size < level.ny ? y >> 1 : y;
+  }
 
   HWY_INLINE V coarse(const Plane<H>& plane, int dx, int dy) const {
     if (halves_x(plane)) return Vector::load_columns(plane, (x >> 1) + dx, step >> 1, coarse_y(plane) + dy);
@@ -145,8 +147,8 @@ struct ColourCursor : LaneCursor<H, kCount> {
   }
 };
 
-// Where coefficients do not vary they can stay in registers. A formula asks for them in a fixed order, so a dry
-// run at one point finds them all.
+// Where coefficients do not vary they can stay in registers. A formula asks for them in a fixed order, so a
+// dry run at one point finds them all.
 inline constexpr int kMostCoefficients = 10;
 
 template <class H>
@@ -185,11 +187,13 @@ struct BlockCursor : LaneCursor<T, kCount> {
   Index step = 0;
 
   HWY_INLINE V operator()(const Plane<H>& plane) const {
-    return Vector::converted(PlaneVector::load_columns(plane, x, step >> 1, y), std::make_index_sequence<kCount>{});
+    return Vector::converted(PlaneVector::load_columns(plane, x, step >> 1, y),
+                             std::make_index_sequence<kCount>{});
   }
   HWY_INLINE void store(const Plane<H>& plane, V value) const {
     if (HWY_UNLIKELY(this->ragged)) value = this->counted_or(value, (*this)(plane));
-    PlaneVector::store_columns(__builtin_convertvector(value, typename PlaneVector::V), plane, x, step >> 1, y);
+    PlaneVector::store_columns(__builtin_convertvector(value, typename PlaneVector::V), plane, x, step >> 1,
+                               y);
   }
 
   HWY_INLINE V field(const T* values, Index offset) const { return Vector::load(values + offset + step); }
@@ -209,12 +213,19 @@ struct BlockCursor : LaneCursor<T, kCount> {
 
   HWY_INLINE Coefficients<V> equation() const {
     if constexpr (kStored) {
-      return {field(op.east, own - 1), field(op.east, own), field(op.north, south),         field(op.north, own),
-              field(op.leak, own),     field(op.rhs, own),  field(op.inverse_diagonal, own)};
+      return {field(op.east, own - 1),        field(op.east, own), field(op.north, south),
+              field(op.north, own),           field(op.leak, own), field(op.rhs, own),
+              field(op.inverse_diagonal, own)};
     } else {
       const V along_x = op.interior.east - V{}, along_y = op.interior.north - V{};
       const V rhs = op.rhs != nullptr ? field(op.rhs, own) : op.interior.rhs - V{};
-      return {along_x, along_x, along_y, along_y, op.interior.leak - V{}, rhs, op.interior.inverse_diagonal - V{}};
+      return {along_x,
+              along_x,
+              along_y,
+              along_y,
+              op.interior.leak - V{},
+              rhs,
+              op.interior.inverse_diagonal - V{}};
     }
   }
 };

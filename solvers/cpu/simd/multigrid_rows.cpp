@@ -1,5 +1,3 @@
-#undef HWY_DISABLED_TARGETS
-#define HWY_DISABLED_TARGETS (HWY_SSSE3|HWY_SSE4|HWY_AVX2) //TEMP
 // One step of multigrid along one row.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/cpu/simd/multigrid_rows.cpp"
@@ -36,7 +34,8 @@ HWY_NOINLINE void sweep_varying(Extent level, const Step& step, Index x, Index e
 
 // Whole vectors only.
 template <class H, class Step>
-HWY_NOINLINE void sweep_steady(Extent level, const Step& step, Index x, Index end, Index y, Totals& totals, Lookahead& lookahead) {
+HWY_NOINLINE void sweep_steady(Extent level, const Step& step, Index x, Index end, Index y, Totals& totals,
+                               Lookahead& lookahead) {
   constexpr int kCount = kLanes<H>;
   const Step own_step = step;
   DryCursor<H> dry{{level, x, y, totals}};
@@ -53,7 +52,8 @@ HWY_NOINLINE void sweep_steady(Extent level, const Step& step, Index x, Index en
 }
 
 template <class H, class Step>
-HWY_INLINE void sweep_colour(const Trip<H>& trip, const Step& step, Index x, Index end, Index y, Totals& totals, Lookahead& lookahead) {
+HWY_INLINE void sweep_colour(const Trip<H>& trip, const Step& step, Index x, Index end, Index y,
+                             Totals& totals, Lookahead& lookahead) {
   constexpr Index kSpan = 2 * kLanes<H>;
   const Extent level = trip.level.extent();
   if constexpr (kLanes<H> == 1) {
@@ -117,7 +117,8 @@ HWY_NOINLINE void sweep_block(const Step& step, const FineGrid<T>& grid, const B
     at.ragged = at.step == 0 || at.last < kCount;
     formula::apply(own_step, at);
     at.ragged = false;
-    for (at.step += kCount; Step::kInCycle && at.step + kCount <= end; at.step += kCount) formula::apply(own_step, at);
+    for (at.step += kCount; Step::kInCycle && at.step + kCount <= end; at.step += kCount)
+      formula::apply(own_step, at);
   }
   at.template hand_over<Step::kTallied>(totals);
 }
@@ -151,7 +152,8 @@ HWY_NOINLINE void sweep_layout(const Trip<H>& trip, const Step& step, Rect area,
 }
 
 template <class H>
-void run_row(const Trip<H>& trip, const Task<H>& task, const AnyFineGrid& grid, Index y, Totals& totals, Lookahead& lookahead) {
+void run_row(const Trip<H>& trip, const Task<H>& task, const AnyFineGrid& grid, Index y, Totals& totals,
+             Lookahead& lookahead) {
   const Index row = trip.level.y.wrap(y);
   const auto sweep = [&]<class Step>(const Step& step) {
     if constexpr (Step::kOnLayout) {
