@@ -22,6 +22,7 @@ Judge::Judge(const System& system, Backend& backend, const SolverSettings& setti
       rhs_norm_(backend.magnitudes().rhs_norm),
       scales_(scales),
       size_(scales.size),
+      start_size_(scales.size),
       best_norm_(std::numeric_limits<double>::infinity()) {}
 
 void Judge::begin(const Strategy& strategy) {
@@ -157,7 +158,9 @@ bool Judge::ends(Outcome& outcome) {
     return true;
   };
   const Advance& last = advances_.back();
-  if (!std::isfinite(last.residual + last.change_sum)) return fails("the iteration diverged");
+  // A field that floats far off would bury its own shape in rounding, and so seem to have settled.
+  const bool adrift = system_.singular() && scales_.anchoring == 0 && size_ > 100 * (start_size_ + range_);
+  if (adrift || !std::isfinite(last.residual + last.change_sum)) return fails("the iteration diverged");
   if (settings_.tolerance ? meets_tolerance(outcome) : meets_promise()) {
     outcome.status = Status::kConverged;
     if (!settings_.tolerance) report_accuracy(outcome, error(), inspected(), settings_.precision);

@@ -52,7 +52,7 @@ class Judge {
   Scales scales_;
   bool scales_current_ = false, exchange_known_ = false;
   std::vector<Advance> advances_;
-  double range_ = 0, size_;
+  double range_ = 0, size_, start_size_;
   double travelled_ = 0;  // the largest changes since the last true residual, summed
   double best_norm_;
   int failures_ = 0;  // checks in a row at which rounding seemed to bar the tolerance

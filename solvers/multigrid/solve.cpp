@@ -44,9 +44,9 @@ void solve(const System& system, Backend& backend, const SolverSettings& setting
   Executors executors;
   backend.provide(executors);
   meter.watch(executors);
-  const Scales scales = interior && backend.magnitudes().rhs_norm > 0
-                            ? uniform_scales(system, interior->coefficients)
-                            : Scales(system, backend);
+  const bool ordinary = backend.magnitudes().rhs_norm > 0 && !system.singular();
+  const Scales scales =
+      interior && ordinary ? uniform_scales(system, interior->coefficients) : Scales(system, backend);
   Judge judge(system, backend, settings, scales);
   Strategy strategy = first_strategy(system, uniform, scales);
   std::unique_ptr<Iteration> iteration;
