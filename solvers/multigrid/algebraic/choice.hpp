@@ -11,6 +11,6 @@ bool finely_divided(const System& system);
 
 // What make_algebraic_solver takes at its peak on the finest level. The hardest media that were tried need
 // less.
-inline constexpr double kBytesPerPoint = 140;
+inline constexpr double kBytesPerPoint = 160;
 
 }  // namespace gridsolve::algebraic
