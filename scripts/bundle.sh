@@ -31,11 +31,14 @@ mkdir -p "$bundle"/{bin,lib,licenses}
 cp "$work"/{gridsolve,gpu_benchmark} "$bundle/bin"
 cp -r "$root"/{configs,LICENSE,docs/gpus-and-clusters.md,scripts/bundle/check.sh} "$bundle"
 # Every library but glibc's, which has to match the host's loader.
-ldd "$bundle"/bin/* | awk '$2 == "=>" && $1 !~ /^lib(c|m|dl|rt|pthread)\.so/ { print $3 }' | sort -u |
-  while read -r library; do
-    cp -L "$library" "$bundle/lib"
-    package=$(dpkg-query -S "*/$(basename "$library")" 2>/dev/null | sed -n '1s/:.*//p') || continue
-    [[ ! -f /usr/share/doc/$package/copyright ]] || cp "/usr/share/doc/$package/copyright" "$bundle/licenses/$package"
-  done
+packages=(libcli11-dev libhdf5-dev nlohmann-json3-dev) # compiled in
+while read -r library; do
+  cp -L "$library" "$bundle/lib"
+  packages+=("$(dpkg-query -S "*/$(basename "$library")" 2>/dev/null | sed -n '1s/:.*//p' || true)")
+done < <(ldd "$bundle"/bin/* | awk '$2 == "=>" && $1 !~ /^lib(c|m|dl|rt|pthread)\.so/ { print $3 }' | sort -u)
+for package in "${packages[@]}"; do
+  notice=/usr/share/doc/$package/copyright
+  [[ ! -f $notice ]] || cp "$notice" "$bundle/licenses/$package"
+done
 
 echo "$bundle ($(du -sm "$bundle" | cut -f1) MB): copy it to the GPU host and run its check.sh"
