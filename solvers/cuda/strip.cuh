@@ -84,7 +84,7 @@ class Strip : StripShape<T, kForm> {
         if (y + kRows + i < y1_ + depth) fetch_row(i, in_ring(ring_row + kRows + i), source, from);
       }
       if (y >= y1_ + depth) break;
-        run_stages(y, ring_row, regular_columns);
+      run_stages(y, ring_row, regular_columns);
       ring_row = in_ring(ring_row + kRows);
     }
 
@@ -189,7 +189,7 @@ class Strip : StripShape<T, kForm> {
     }
     // Nearly all the time goes here. Colour and row change parity together, so one loop serves red and black.
     update_to(min(started, list_.plain), std::false_type{});
-    while (s < started) {
+    while (s < started) {  // NOLINT(bugprone-infinite-loop): each branch advances s
       if (!list_.stages[s].updates) {
         advance_to(s + 1, Constant<Points::kResiduals>{}, std::true_type{});
       } else if (list_.stages[s].colour > 1) {

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "solvers/discrete/discretisation.hpp"
+#include "solvers/reference/random_system.hpp"
 #include "solvers/reference/verify_multigrid.hpp"
 #include "solvers/solve.hpp"
 #include "tests/solvers/cuda/emulated.hpp"
@@ -37,6 +38,17 @@ TEST_F(CudaMultigrid, SolvesInEveryLayoutAndPrecision) {
     machine.schedule = emulation::Schedule(trial.seed % 3);
     EXPECT_EQ(reference::multigrid_mismatch(cuda::make_backend, trial), std::nullopt) << describe(trial);
   }
+}
+
+TEST_F(CudaMultigrid, IsFoundOutWhenItSolvesOtherEquations) {
+  const reference::Trial trial{
+      {{20, false}, {20, false}}, Form::kStored, 1, {.multigrid = true, .execution = kOnCuda}};
+  const reference::RandomSystem other(trial.topology, trial.form, 2);
+  const auto make = [&](const System& /*asked*/, const BackendPlan& plan) {
+    return make_backend(other, plan);
+  };
+  EXPECT_THAT(reference::multigrid_mismatch(make, trial),
+              testing::Optional(testing::HasSubstr("the host finds")));
 }
 
 TEST_F(CudaMultigrid, SolvesEveryKindOfProblem) {

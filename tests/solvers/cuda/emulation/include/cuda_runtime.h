@@ -123,7 +123,8 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel* /
 template <class... Parameters, class... Arguments>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
                                const Arguments&... arguments) {
-  static_assert((std::is_trivially_copyable_v<Parameters> && ...) && (sizeof(Parameters) + ...) <= 4096);
+  static_assert((std::is_trivially_copyable_v<Parameters> && ...) &&
+                sizeof(std::tuple<Parameters...>) <= 4096);
   const std::tuple<Parameters...> copies(arguments...);
   return emulated_launch(*config, reinterpret_cast<const void*>(kernel), [&] { std::apply(kernel, copies); });
 }
