@@ -13,12 +13,15 @@ constexpr int kMaxFuse = 128;
 // The most stages that an automatic choice fuses. Beyond it, overlap costs more than the trips saved.
 constexpr int kDeepest = 32;
 
-// Rows long enough for the hardware prefetcher, three of which stay in L1, and blocks small enough to deal
-// out evenly. The shape divides the grid as nearly as it can, as ragged blocks waste memory.
-Extent choose_block(Extent grid, int threads) {
-  const Index widest = caches().l1 / (4 * Index{sizeof(double)});
-  const Index fewest = ceil_div(grid.nx, widest), shared = lesser(round_up(fewest, threads), grid.nx / 256);
-  const Index across = fewest == 1 && threads <= 2 ? 1 : greater(fewest, shared);
+// Blocks small enough to deal out evenly, in a shape that divides the grid as nearly as it can, as ragged
+// blocks waste memory. Three rows stay in L1. Unfused sweeps do best with the shortest rows that stream.
+Extent choose_block(Extent grid, int threads, const BackendPlan& plan) {
+  const Index fewest = plan.execution.fuse == 1 && !plan.multigrid
+                           ? greater(grid.nx * element_bytes(plan.precision) / kStreamedRowBytes, 1)
+                           : ceil_div(grid.nx, caches().l1 / (4 * Index{sizeof(double)}));
+  const Index shared = lesser(round_up(fewest, threads), grid.nx / 256);
+  const Index across =
+      threads <= 2 && (fewest == 1 || plan.execution.fuse == 1) ? fewest : greater(fewest, shared);
   const Index width = round_up(ceil_div(grid.nx, across), kLineElements);
   const Index tallest = std::max<Index>(32, 4096 / width);
   return {width, std::clamp<Index>(grid.ny / (16 * threads), 1, tallest)};
@@ -46,7 +49,7 @@ ExecutionSettings choose_execution(const Topology& topology, const std::optional
   chosen.threads = threads;
   chosen.simd = find_simd_target(chosen.simd).name;
   chosen.block =
-      Tiling(topology.extent(), chosen.block.value_or(choose_block(topology.extent(), threads))).block;
+      Tiling(topology.extent(), chosen.block.value_or(choose_block(topology.extent(), threads, plan))).block;
   // With periodic y, the first row of a Gauss-Seidel sweep needs the last row of the sweep before.
   const bool fusible = !plan.multigrid && !(order == Order::kLexicographic && topology.y.periodic);
   chosen.fuse =

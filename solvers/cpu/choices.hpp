@@ -25,7 +25,8 @@ inline Rect grown(Rect area, Index depth, const Topology& topology) {
 std::vector<Rect> strips_of(Rect area, Index depth, const Topology& topology, Index element_bytes);
 
 // Whether an unfused sweep writes rows of this length past the cache. Short bursts of such stores are slow.
-constexpr bool worth_streaming(Index row_bytes) { return row_bytes >= 4096; }
+inline constexpr Index kStreamedRowBytes = 4096;
+constexpr bool worth_streaming(Index row_bytes) { return row_bytes >= kStreamedRowBytes; }
 
 // The rows in one slab of Gauss-Seidel.
 Index slab_height(const Topology& topology, Index element_bytes, int threads);

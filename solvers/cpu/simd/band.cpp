@@ -275,6 +275,7 @@ void band(const Job<T>& job, Rect area, Worker<T>& worker) {
     Strip<T>(job, strip, worker).run();
   }
   hwy::FlushStream();
+  GRIDSOLVE_LEAVE_SIMD();
 }
 
 auto band_kernels() { return std::tuple{&band<float>, &band<double>}; }

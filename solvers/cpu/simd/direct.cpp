@@ -276,6 +276,7 @@ void direct(const Job<T>& job, Rect blocks, Worker<T>& worker) {
     }
   });
   hwy::FlushStream();
+  GRIDSOLVE_LEAVE_SIMD();
 }
 
 auto direct_kernels() { return std::tuple{&direct<float>, &direct<double>}; }

@@ -14,6 +14,15 @@
   HWY_DISPATCH_TABLE(function)[::gridsolve::cpu::dispatch_index(target_id)]
 #endif
 
+// Ends a kernel. GCC 12 leaves this out after some local calls, and scalar code then runs at half speed.
+#if HWY_ARCH_X86
+#include <immintrin.h>
+#define GRIDSOLVE_LEAVE_SIMD() \
+  if constexpr (HWY_TARGET <= HWY_AVX2) _mm256_zeroupper()
+#else
+#define GRIDSOLVE_LEAVE_SIMD()
+#endif
+
 namespace gridsolve::cpu {
 
 inline std::size_t dispatch_index(std::int64_t target_id) {

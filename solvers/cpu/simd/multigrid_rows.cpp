@@ -169,10 +169,7 @@ void run_row(const Trip<H>& trip, const Task<H>& task, const AnyFineGrid& grid, 
     }
   };
   std::visit(sweep, task.step);
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
-  // GCC 12 leaves this out after some local calls, and scalar code then runs at half speed on this thread.
-  _mm256_zeroupper();
-#endif
+  GRIDSOLVE_LEAVE_SIMD();
 }
 
 auto row_kernels() { return std::tuple{&run_row<float>, &run_row<double>}; }

@@ -189,6 +189,7 @@ void wavefront(const Job<T>& job, Slabs& slabs, Index slab, Worker<T>& worker) {
     Trip<T>(job, job.stages.subspan(lag, depth), y0 - lag, lesser(slabs.height, slabs.end - y0), worker)
         .run(wait, publish);
   }
+  GRIDSOLVE_LEAVE_SIMD();
 }
 
 auto wavefront_kernels() { return std::tuple{&wavefront<float>, &wavefront<double>}; }
