@@ -64,7 +64,7 @@ TEST(Counters, MultigridCountsItsFormulasAndPlanes) {
   const auto plane = [&] { return executors.narrow->allocate({level}); };
   const OwnedPlane<float> east = plane(), north = plane(), leak = plane(), inverse = plane(), rhs = plane();
   const OwnedPlane<float> z = executors.narrow->allocate({.topology = level, .lifetime = 4});
-  const Relax<float, false> relax{{}, {east, north, {}, {}, leak, inverse}, rhs, z, 1};
+  const Relax<float, false> relax{{}, {east, north, {}, {}, leak, inverse}, rhs, z};
   const Rect all = whole(level.extent());
   const Trip<float> trip{level,
                          {{Defect<float>{{}, rhs, 1}, kAllPoints, all},
@@ -74,7 +74,7 @@ TEST(Counters, MultigridCountsItsFormulasAndPlanes) {
 
   ASSERT_EQ(meter.levels.size(), 1);
   const LevelCost& cost = meter.levels[0];
-  EXPECT_EQ(cost.flops, 3 * 800 * ((14 + 3) + (14 + 3)));
+  EXPECT_EQ(cost.flops, 3 * 800 * ((14 + 3) + (14 + 2)));
   EXPECT_EQ(cost.read, 3 * 800 * (2 * 8 + 5 * 4));
   EXPECT_EQ(cost.written, 3 * 800 * 4);
   EXPECT_EQ(cost.across_a_row, 3 * 2 * 40 * (8 + 4));
