@@ -131,7 +131,8 @@ std::vector<Face> fixed_nodes(const Medium& medium, Rect area) {
   std::erase_if(faces, [](const Face& face) { return !face.has_value(); });
   const auto place = [](const Face& face) { return std::pair(face.y, face.x); };
   std::ranges::stable_sort(faces, {}, place);
-  faces.erase(std::ranges::unique(faces, {}, place).begin(), faces.end());
+  const auto same_place = [&](const Face& a, const Face& b) { return place(a) == place(b); };
+  faces.erase(std::unique(faces.begin(), faces.end(), same_place), faces.end());
   return faces;
 }
 

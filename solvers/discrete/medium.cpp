@@ -22,7 +22,7 @@ Problem with_sound_grid(Problem problem) {
 
 }  // namespace
 
-Layer::Layer(const Grid& grid, const RunMap& labels, std::vector<Piece> by_label, Allowed allowed)
+Layer::Layer(const Grid& grid, const RunMap& labels, const std::vector<Piece>& by_label, Allowed allowed)
     : grid_(&grid), labels_(&labels), allowed_(allowed) {
   for (const auto& [field, otherwise] : by_label) {
     const bool varies = field != nullptr && field->varies(), constant = field != nullptr && !varies;
@@ -132,7 +132,7 @@ void Medium::make_layers() {
     std::vector<Layer::Piece> pieces;
     for (const Cover& c : regions.covers)
       pieces.push_back(c.role == Role::kInactive ? Layer::Piece{} : piece_of(c));
-    return Layer(mesh.grid, regions.labels, std::move(pieces), allowed);
+    return Layer(mesh.grid, regions.labels, pieces, allowed);
   };
   const auto stated = [](const auto& optional) { return optional ? &*optional : nullptr; };
   for (const bool along_y : {false, true}) {

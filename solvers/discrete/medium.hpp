@@ -19,7 +19,7 @@ class Layer {
   };
 
   Layer() = default;
-  Layer(const Grid& grid, const RunMap& labels, std::vector<Piece> by_label, Allowed allowed);
+  Layer(const Grid& grid, const RunMap& labels, const std::vector<Piece>& by_label, Allowed allowed);
 
   // Fills a dense array, refusing values that are not allowed.
   void paint(Rect area, double* out) const;

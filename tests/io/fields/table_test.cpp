@@ -20,8 +20,7 @@ TEST_F(Tables, ReadAlikeHoweverTheyWereSaved) {
                                "  1.5   -2  3  \n\n  4.0    5  6e2\n\n",
                                "1.5\t-2\t3\r4\t5\t600\r",
                                "1.5, -2, 3\n4,\t5 , +6.0D+02\n",
-                               "\xef\xbb\xbf"
-                               "1.5,-2,3\r\n4,5,600\r\n\x1a",
+                               "\ufeff1.5,-2,3\r\n4,5,600\r\n\x1a",
                                "1,5;-2;3\r\n4;5;600\r\n",
                                "sep=;\n1.5;\u22122;3\n4;5;600\u00a0\n",
                                "1,5 -2 3\n4 5 600,0\n",
