@@ -52,9 +52,9 @@ void report_accuracy(Outcome& outcome, double error, const Scales& scales, Preci
     limits.push_back(fmt::format("the field to about {:.0e} of its range", error / scales.range));
   // Beside a good conductor, a flux is the difference of nearly equal values.
   if (const double lost = std::abs(scales.imbalance);
-      scales.anchoring > 0 && lost > 10 * kFluxAccuracy * scales.exchange) {
-    limits.push_back(
-        fmt::format("the fluxes to about {:.0e} of their total", lost / std::max(lost, scales.exchange)));
+      scales.anchoring > 0 && lost > 2 * kFluxAccuracy * scales.exchange) {
+    limits.push_back(fmt::format("the fluxes, which balance only to {:.0e} of their total",
+                                 lost / std::max(lost, scales.exchange)));
   }
   if (!limits.empty())
     outcome.reason = fmt::format("rounding in {} limits {}", name_of(precision), fmt::join(limits, ", and "));

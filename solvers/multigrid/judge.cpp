@@ -32,6 +32,8 @@ void Judge::begin(const Strategy& strategy) {
 
 void Judge::observe(const Advance& advance) {
   if (advances_.empty() || advances_.back().refreshed) travelled_ = 0;
+  peak_residual_ =
+      advance.refreshed || advances_.empty() ? advance.residual : std::max(peak_residual_, advance.residual);
   travelled_ += advance.largest_change;
   advances_.push_back(advance);
   scales_current_ = false;
@@ -67,7 +69,7 @@ double Judge::tail() const {
 
 double Judge::error() const {
   const double change = advances_.back().largest_change;
-  return std::max(at_floor() ? change : change * tail(), 2 * rounding());
+  return std::max({at_floor() ? change : change * tail(), 2 * rounding(), stray_error()});
 }
 
 // Plain cycles start from the true residual each time, so their changes never fall below its rounding.
@@ -101,8 +103,18 @@ bool Judge::wants_refresh() const {
   return settled() || (stale() && nearly_done) || (scales_current_ && drifted());
 }
 
-// Whether the true residual, as last inspected, is more than the carried one and rounding account for.
+// Rounding the residual to single precision leaves stray sources, in proportion to its largest value since
+// the last true one. This is the error that they may drive.
+double Judge::stray_error() const {
+  if (!strategy_.conjugate || strategy_.wide || settings_.precision == Precision::kFloat32) return 0;
+  const double hold = scales_.anchoring > 0 ? std::min(scales_.weakest, scales_.anchoring) : scales_.weakest;
+  return hold > 0 ? epsilon_of(Precision::kFloat32) * peak_residual_ / hold : 0;
+}
+
+// Whether the true residual, as last inspected, is more than the carried one and rounding account for, or
+// would leave much weaker stray sources.
 bool Judge::drifted() const {
+  if (8 * stray_error() > allowed_error() && peak_residual_ > 4 * scales_.residual) return true;
   const double floor = 8 * scales_.weakest * scales_.contrast * std::sqrt(system_.free_points()) * rounding();
   return scales_.residual >
          2 * advances_.back().residual + (rhs_norm_ > 0 ? 8 * epsilon_ * scales_.rounding : floor);

@@ -41,6 +41,7 @@ class Judge {
   bool may_hide_error() const;
   bool settled() const { return at_floor() && !may_hide_error(); }
   bool stale() const;
+  double stray_error() const;
   bool drifted() const;
   double residual_rate(Index iterations) const;
 
@@ -53,7 +54,8 @@ class Judge {
   bool scales_current_ = false, exchange_known_ = false;
   std::vector<Advance> advances_;
   double range_ = 0, size_, start_size_;
-  double travelled_ = 0;  // the largest changes since the last true residual, summed
+  // Since the last true residual: the sum of the largest changes, and the largest residual.
+  double travelled_ = 0, peak_residual_ = 0;
   double best_norm_;
   int failures_ = 0;  // checks in a row at which rounding seemed to bar the tolerance
 };

@@ -18,7 +18,7 @@ Rect rect_of(Rows columns, Rows rows) { return {columns.first, rows.first, colum
 }  // namespace
 
 Repeats find_repeats(const System& system) {
-  const auto [nx, ny] = system.topology().extent();
+  const Index nx = system.topology().x.size, ny = system.topology().y.size;
   // Fixed points change their neighbours' links, and steps read one point further.
   const auto off_rim = [](Index size) { return inset({3, size - 1}, kSpread + 2); };
   Repeats repeats{{}, rect_of(off_rim(nx), off_rim(ny))};

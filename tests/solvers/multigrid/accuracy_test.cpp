@@ -45,6 +45,18 @@ TEST(Multigrid, SolvesALongStripThatIsBarelyAnchored) {
   expect_promise_kept({{"weak_anchor", problem_named("weak_anchor", {20000, 5})}}, 10);
 }
 
+// The range is tiny beside the field, and the rounding of the residual is felt through a weak anchor.
+TEST(Multigrid, ResolvesMicrokelvinInAWeaklyCooledComposite) {
+  for (const Extent size : {Extent{10, 5}, {229, 40}, {120, 70}, {61, 150}}) {
+    Problem problem = problem_named("two_phases", size);
+    problem.edges[kLeft] = {{.condition = {.convection = Convection{{0.1}, {293.15}}}}};
+    problem.edges[kRight] = {{.condition = {.flux = InputField{0.01}}}};
+    const Solved solved(problem);
+    EXPECT_EQ(solved.outcome.status, Status::kConverged) << solved.outcome.reason;
+    EXPECT_LE(solved.errors().field, std::max(1e-6, solved.outcome.accuracy.value_or(0))) << size.nx;
+  }
+}
+
 TEST(Multigrid, TakesNoMoreIterationsOnLargerGrids) {
   for (const std::string name : {"heated", "segments", "torus", "flat_cells", "holes", "thin_wall"}) {
     const Outcome small = Solved(problem_named(name, {256, 255})).outcome;
