@@ -14,6 +14,7 @@ namespace {
 constexpr float kStrongShare = 0.1F;  // of a point's strongest link
 constexpr float kSmallWeight = 0.1F;  // of a point's largest weight
 constexpr float kNever = std::numeric_limits<float>::infinity();
+constexpr float kFaintest = 1e-36F;   // a share of anything less would underflow
 constexpr double kLeakDominates = 2;  // times a point's links: smoothing alone then settles it
 
 // A point follows if its strongest link is below this share of the strongest at the other end. It is then on
@@ -50,13 +51,13 @@ Splitting split(const Graph& graph, const Schedule& schedule) {
         strongest = std::max(strongest, rank_of(link));
         total += std::abs(link.value);
       }
-      const bool settled = strongest == 0 || graph.leak[i] > kLeakDominates * total;
+      const bool settled = entry_of(strongest).value < kFaintest || graph.leak[i] > kLeakDominates * total;
       strong[i] = settled ? kNever : kStrongShare * entry_of(strongest).value;
       partner[i] = settled ? i : entry_of(strongest).column;
     }
   });
   const auto follows = [&](Point i) {
-    return (strong[i] < kFollowerShare * strong[partner[i]]) & (strong[partner[i]] != kNever);
+    return strong[i] < kFollowerShare * strong[partner[i]] && strong[partner[i]] != kNever;
   };
   for (const bool followers : {false, true}) {
     schedule.forwards([&](Point first, Point last) {
@@ -126,8 +127,9 @@ Interpolation interpolation_for(const Graph& fine, const Schedule& schedule) {
   // Each fine point's strong links to coarse points.
   const SparseRows ties = build_rows(fine.size(), 4, [&](Point first, Point last, RowWriter& writer) {
     for (Point i = first; i < last; ++i) {
+      const float least = points.number[i] == 0 ? points.strong[i] : kNever;
       writer.write(i, fine.links.walk(i), [&](Entry link) {
-        return (link.value >= points.strong[i]) & (points.number[link.column] != 0) & (points.number[i] == 0);
+        return link.value * static_cast<float>(points.number[link.column] != 0) >= least;
       });
     }
   });

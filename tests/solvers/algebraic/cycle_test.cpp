@@ -117,6 +117,13 @@ TEST(AlgebraicCycle, DoesNotMagnifyAnImbalanceInAnUnanchoredPart) {
   EXPECT_LT(std::ranges::max(values) - std::ranges::min(values), 50);
 }
 
+TEST(AlgebraicCycle, BearsConductancesThatUnderflow) {
+  Network network = random_network({{60, false}, {60, false}}, {.decades = -60});
+  Vector values = times(network, random_vector(network, 1));
+  make_algebraic_solver(std::move(network))->solve(values);
+  EXPECT_TRUE(std::ranges::all_of(values, [](double value) { return std::isfinite(value); }));
+}
+
 TEST(AlgebraicCycle, IsSymmetric) {
   for (const bool diagonals : {false, true}) {
     Network network = random_network({{131, true}, {127, true}}, {.cut = 0, .diagonals = diagonals});
