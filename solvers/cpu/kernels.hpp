@@ -38,7 +38,7 @@ struct alignas(64) Worker {
   // Room whose contents are finite but otherwise arbitrary.
   T* room(Index count) {
     // Enough for a huge page, on which cache sets follow addresses.
-if (scratch.size() < count) scratch = Buffer<T>(greater(count, kHugePage / sizeof(T)));
+    if (scratch.size() < count) scratch = Buffer<T>(greater(count, kHugePage / sizeof(T)));
     return scratch.data();
   }
 

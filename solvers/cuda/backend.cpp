@@ -27,7 +27,9 @@ class CudaBackend final : public Backend {
   std::vector<double> run(const Pass& pass) override { return sweeper_.run(pass, system_.u); }
   void undo() override { sweeper_.undo(system_.u); }
 
-  void provide(multigrid::Executors& executors) override { provide_executors(executors, system_.equations, system_.u); }
+  void provide(multigrid::Executors& executors) override {
+    provide_executors(executors, system_.equations, system_.u);
+  }
 
   void read(Rect area, double* values) const override { system_.read(area, values); }
   void write(Rect area, const double* values) override { system_.write(area, values); }

@@ -41,7 +41,9 @@ ExecutionSettings choose_execution(const Topology& topology, const std::optional
   }
   ExecutionSettings chosen = plan.execution;
   chosen.block = Tiling(grid, chosen.block.value_or(choose_block(grid))).block;
-  chosen.fuse = plan.multigrid ? 1 : std::min(chosen.fuse.value_or(choose_fuse(topology, interior, plan)), kDeepestFuse);
+  chosen.fuse = plan.multigrid
+                    ? 1
+                    : std::min(chosen.fuse.value_or(choose_fuse(topology, interior, plan)), kDeepestFuse);
   chosen.cuda_threads = threads;
   return chosen;
 }

@@ -64,7 +64,8 @@ class StreamKernel final : public StageKernel<T> {
     const auto special = [&](Stage stage) { return checked(stage) || stage.colour > 1; };
     StageList list{static_cast<int>(stages.size()),
                    static_cast<int>(std::find_if(stages.begin(), stages.end(), special) - stages.begin()),
-                   std::any_of(stages.begin(), stages.end(), checked), {}};
+                   std::any_of(stages.begin(), stages.end(), checked),
+                   {}};
     std::copy(stages.begin(), stages.end(), list.stages);
     const DeviceArray<Rect>& work = pieces(list.count);
     launch(stream_kernel<T, kForm>, work.size(), shape(list.count, list.checked), equations_, list, checks,

@@ -100,7 +100,6 @@ HWY_INLINE Index misalignment(const T* p, Index elements) {
 // With `stream`, whole cache lines bypass the cache.
 template <class T>
 HWY_INLINE void copy(const T* from, Index count, T* to, bool stream) {
-  
   const Tag<T> d;
   const auto copy_cached = [&](Index begin, Index end) HWY_ATTR {
     if (end - begin < kLanes<T>) {
@@ -243,7 +242,8 @@ class Stencil {
 
 // One point on the rim of a uniform problem, after a stage that it takes part in.
 template <class T>
-HWY_INLINE T apply_on_rim(const Job<T>& job, const Stage& stage, const Star<T>& u, const Coefficients<T>& c, bool counted, Worker<T>& worker) {
+HWY_INLINE T apply_on_rim(const Job<T>& job, const Stage& stage, const Star<T>& u, const Coefficients<T>& c,
+                          bool counted, Worker<T>& worker) {
   const T next = stage.updates ? formula::relaxed<Form::kStored>(u, c, job.omega) : u.centre;
   if (stage.check != Stage::kUnchecked && counted && c.inverse_diagonal != 0) {
     const T value = job.norm == Norm::kResidual ? formula::residual(u, c) : next - u.centre;
