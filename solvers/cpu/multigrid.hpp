@@ -21,7 +21,8 @@ struct FineGrid {
 using AnyFineGrid = std::variant<FineGrid<float>, FineGrid<double>>;
 
 // `seconds` has one entry a thread, to which that thread adds the time that it works.
-multigrid::Executors make_executors(const AnyFineGrid& grid, std::span<double> seconds, std::int64_t simd_target);
+multigrid::Executors make_executors(const AnyFineGrid& grid, std::span<double> seconds,
+                                    std::int64_t simd_target);
 
 // How many equal bands of rows a level is cut into, one a thread.
 Index band_count(Extent level, int threads);
