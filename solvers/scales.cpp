@@ -50,10 +50,12 @@ void report_accuracy(Outcome& outcome, double error, const Scales& scales, Preci
   }
   if (error > kFieldAccuracy * scales.range)
     limits.push_back(fmt::format("the field to about {:.0e} of its range", error / scales.range));
-  // Beside a good conductor, a flux is the difference of nearly equal values.
-  if (const double lost = std::abs(scales.imbalance);
-      scales.anchoring > 0 && lost > 2 * kFluxAccuracy * scales.exchange) {
-    limits.push_back(fmt::format("the fluxes, which balance only to {:.0e} of their total",
+  // Beside a good conductor, a flux is the difference of nearly equal values. Their errors may cancel in the
+  // balance.
+  const double lost =
+      std::max(std::abs(scales.imbalance), scales.anchoring * epsilon_of(precision) * scales.size / 4);
+  if (scales.anchoring > 0 && lost > 2 * kFluxAccuracy * scales.exchange) {
+    limits.push_back(fmt::format("the fluxes, which may be out by {:.0e} of their total",
                                  lost / std::max(lost, scales.exchange)));
   }
   if (!limits.empty())
@@ -69,8 +71,7 @@ void end_at_limit(Outcome& outcome, const SolverSettings& settings) {
 std::string unreachable_tolerance(double tolerance, double reached, Precision precision) {
   return fmt::format(
       "rounding in {} keeps the norm near {:.1e}, above the tolerance of {:g}; without a tolerance the "
-      "solver "
-      "stops when the answer is right",
+      "solver stops when the answer is right",
       name_of(precision), reached, tolerance);
 }
 

@@ -166,8 +166,7 @@ std::optional<std::string> Stopping::warning(const Outcome& outcome, double seco
   warned_ = true;
   return fmt::format(
       "this method will need about {:.1e} more sweeps, or {:.0f} hours; multigrid (--method multigrid) "
-      "solves "
-      "the same problem in a few dozen iterations at most",
+      "solves the same problem in a few dozen iterations at most",
       *needed, std::ceil(*needed * seconds_per_iteration / kHour));
 }
 

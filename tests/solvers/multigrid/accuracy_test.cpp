@@ -76,6 +76,15 @@ TEST(Multigrid, TurnsToAlgebraicLevelsOnlyWhereItMust) {
   EXPECT_EQ(hierarchy("turning_grain"), "algebraic");
 }
 
+TEST(Multigrid, SaysWhenRoundingLimitsFluxesThatStillBalance) {
+  Problem problem = problem_named("checkerboard", {75, 90});
+  for (auto& edge : problem.edges) edge = {{.condition = {.flux = InputField{0}}}};
+  problem.edges[kLeft] = {{.condition = {.value = InputField{293.15}}}};
+  problem.edges[kRight] = {{.condition = {.value = InputField{293.1501}}}};
+  problem.source = {};
+  EXPECT_THAT(Solved(problem).outcome.reason, HasSubstr("limits the fluxes"));
+}
+
 TEST(Multigrid, KeepsThePromiseOrSaysWhatSinglePrecisionCost) {
   for (const auto list : {uniform_problems, hard_problems}) {
     for (const auto& [name, problem] : list({75, 90}, Centering::kCell)) {
