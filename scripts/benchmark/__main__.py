@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from . import rank_memory
-from .cases import CASES, Case
+from .cases import CASES, WIDE, Case
 from .problems import Array, Problem
 from .sides import DEVITO, THREADS, Peer, Run, Side
 
@@ -69,10 +69,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/benchmark.sh", description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="run only the cases that match")
     parser.add_argument("--rounds", type=int, default=3, help="turns that each side takes")
+    parser.add_argument("--wide", action="store_true", help="instead, odd shapes against the plain loop")
     parser.add_argument("--devito", action="store_true", help="add Devito, from PyPI, to the peers")
     options = parser.parse_args()
 
-    cases = CASES
+    cases = WIDE if options.wide else CASES
     if options.devito:
         cases = cases + [Case(f"{c.name}, Devito", c.problem, (DEVITO,), 1) for c in cases if suits_devito(c)]
     print(f"{THREADS} cores, medians of {options.rounds} rounds\n")
@@ -82,7 +83,7 @@ def main() -> None:
     for case in cases:
         if re.search(options.pattern, case.name):
             print("| " + " | ".join(measure(case, options.rounds)) + " |", flush=True)
-    if re.search(options.pattern, rank_memory.NAME):
+    if not options.wide and re.search(options.pattern, rank_memory.NAME):
         rank_memory.print_table()
 
 

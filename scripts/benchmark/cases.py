@@ -64,3 +64,18 @@ CASES = [
     Case("multigrid 2048², two-phase", Problem(2050, 2050, conductivity="two-phase"), (boomer_amg(0),), 2),
     Case("multigrid 4095², ranks", UNIFORM, (Gridsolve("threads"),), 0.7, RANKS),
 ]
+
+# Shapes that nothing was tuned on. None should be slower than the plain loop.
+SHAPES = [(64, 64), (131, 127), (509, 509), (2049, 1999), (7, 20002), (67, 20011), (20002, 7), (20011, 67)]
+WIDE = [
+    Case(
+        f"{method} {nx}x{ny} {ours.flags}".strip(),
+        Problem(nx, ny, method, round(2**27 / (nx * ny) / 32) * 32, method != "jacobi"),
+        (PLAIN,),
+        1,
+        ours,
+    )
+    for ours in (Gridsolve(), with_flags("--simd avx2"))
+    for method in ("jacobi", "red-black", "gauss-seidel")
+    for nx, ny in SHAPES
+]

@@ -7,13 +7,11 @@
 #include <utility>
 
 #include "solvers/cpu/choices.hpp"
-#include "solvers/cpu/simd/band_kernels-inl.hpp"
+#include "solvers/cpu/simd/rim_column-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace gridsolve::cpu::HWY_NAMESPACE {
 namespace {
-
-constexpr int kTallestBand = 8;
 
 // Rows that are reused in turn. The table goes round twice, so that a run of rows never wraps.
 template <class T>
@@ -136,7 +134,7 @@ class Strip {
     if (!has_rim || axis.periodic) return;
     for (Index x = 0; x < axis.size; x += greater(axis.size - 1, 1)) {
       if (x < read_.x0 || x >= read_.x1) continue;
-      rim_columns_[rim_count_++] = {x, place_of(x), shifted(job_.op.rim, rim_column(topology_.extent(), x))};
+      rim_columns_.emplace_back(job_.op, x, place_of(x), read_, owned_);
     }
   }
 
@@ -197,25 +195,10 @@ class Strip {
       return owned_.y0 <= row && row < owned_.y1 ? stage : Stage{stage.updates, stage.colour};
     };
 
-    // The bulk formula runs over the rim columns too, so their values are worked out first and put back
-    // after.
-    T rim_values[2][kTallestBand];
-    const auto on_rim = [&](auto visit) HWY_ATTR {
-      for (int side = 0; side < rim_count_; ++side) {
-        const RimColumn column = rim_columns_[side];
-        for (Index r = begin; r < end; ++r) {
-          const Index row = topology_.y.wrap(y + r);
-          if (stage.colour != Stage::kEveryColour && topology_.colour(column.x, row) != stage.colour)
-            continue;
-          visit(column, r, row, rim_values[side][r]);
-        }
-      }
-    };
-    on_rim([&](const RimColumn& column, Index r, Index row, T& value) HWY_ATTR {
-      value =
-          apply_on_rim(job_, stage, star_at(band.star(r), column.place),
-                       coefficients_at(column.coefficients, row), owned_.contains(column.x, y + r), worker_);
-    });
+    constexpr int kTall = band_height(Form::kLaplace), kShort = band_height(Form::kUniform);
+    for (RimColumn<T>& column : rim_columns_) {
+      height_ == kTall ? column.template take<kTall>(band) : column.template take<kShort>(band);
+    }
 
     const Index first = topology_.y.wrap(y);
     const bool inside = 0 < first && first + height_ < topology_.y.size && end - begin == height_;
@@ -230,10 +213,12 @@ class Strip {
       for (Index r = begin; r < end; ++r) run_row(stage_at(y + r), band, r, topology_.y.wrap(y + r));
     }
 
-    if (!stage.updates) return;
     T* const* out = band.planes[kU] - (moves_rows(stage) ? 1 : 0);
-    on_rim([&](const RimColumn& column, Index r, Index /*row*/, T value)
-               HWY_ATTR { set_lane(out[r], column.place, value); });
+    for (const RimColumn<T>& column : rim_columns_) {
+      height_ == kTall ? column.template put_back<kTall>(job_, stage, y, out, begin, end, worker_)
+                       : column.template put_back<kShort>(job_, stage, y, out, begin, end, worker_);
+    }
+    if (!stage.updates) return;
     for (Index r = begin; r < end; ++r) repeat_ends(out[r], band.vectors);
   }
 
@@ -246,11 +231,6 @@ class Strip {
       apply_to_row<form()>(job_, stage, band, r, planes, wanted, worker_);
     });
   }
-
-  struct RimColumn {
-    Index x, place;
-    Coefficients<const T*> coefficients;
-  };
 
   const Job<T>& job_;
   const Topology topology_;
@@ -265,8 +245,7 @@ class Strip {
   std::array<Ring<T>, kPlanes> rings_;
   T *staging_, *counted_, *colours_;  // staging_ is one row in the order of the grid
   Coefficients<const T*> rim_rows_[2] = {};
-  RimColumn rim_columns_[2] = {};
-  int rim_count_ = 0;
+  std::vector<RimColumn<T>> rim_columns_;
 };
 
 template <class T>

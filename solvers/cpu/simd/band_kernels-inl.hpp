@@ -19,7 +19,7 @@ constexpr int band_height(Form form) {
   return form == Form::kLaplace && HWY_TARGET <= HWY_AVX3 ? 8 : 4;
 }
 
-inline constexpr Index kColumnsAtOnce = 4;
+inline constexpr Index kTallestBand = 8, kColumnsAtOnce = 4;
 
 template <class T>
 struct Band {

@@ -159,9 +159,6 @@ class BlockSweep {
     // The hardware prefetcher loses the thread at each short row, and never finds the halo.
     const Index lead = lesser(1 + ceil_div(kPrefetchBytes / sizeof(T), width), area.height());
     const bool has_west = topology.x.has(area.x0 - 1), has_east = topology.x.has(area.x1);
-    const bool plain = stage_.updates && stage_.colour == Stage::kEveryColour &&
-                       stage_.check == Stage::kUnchecked &&
-                       (kForm == Form::kStored || (has_west && has_east)) && width >= kLanes<T>;
     for (Index y = area.y0, row = 0; y < area.y1; ++y, row += stride) {
       const Index p = block.own + row;
       const Index south = y > area.y0 ? p - stride : block.south,
@@ -190,11 +187,7 @@ class BlockSweep {
                  op_.leak + p,     op_.rhs + p,  op_.inverse_diagonal + p};
         run.west_conductance = op_.east[block.west + row];
       }
-      if (plain && (kForm == Form::kStored || !topology.y.on_rim(y))) {
-        sweep_run<Tag<T>, kForm, true>(job_, run, worker_);
-      } else {
-        sweep_row(run, area.x0, y);
-      }
+      sweep_row(run, area.x0, y, topology, !has_west || !has_east);
     }
   }
 
@@ -204,7 +197,7 @@ class BlockSweep {
   }
 
   // Points [begin, end) of a run.
-  static Run<T> part_of(Run<T> run, Index begin, Index end, bool arrays) {
+  static HWY_INLINE Run<T> part_of(Run<T> run, Index begin, Index end, bool arrays) {
     if (begin > 0) run.west = run.centre[begin - 1];
     if (end < run.count) run.east = run.centre[end];
     if (arrays) {
@@ -219,8 +212,8 @@ class BlockSweep {
   }
 
   // Sets apart what the bulk formula or the alternation of colours does not cover: the rim and the seams.
-  HWY_NOINLINE void sweep_row(Run<T> run, Index x0, Index y) {
-    const Topology topology = op_.topology;
+  // Only copies of the run leave this function, so that it stays in registers.
+  HWY_INLINE void sweep_row(Run<T> run, Index x0, Index y, Topology topology, bool at_side) {
     const bool coloured = stage_.colour != Stage::kEveryColour;
     const bool rim_row = kForm != Form::kStored && topology.y.on_rim(y);
     Index begin = 0, end = run.count;
@@ -233,24 +226,25 @@ class BlockSweep {
       run.c = shifted(op_.rim, rim_index(topology, x0, y));
       run.west_conductance = run.c.west[0];
       run.ahead = 0;
-    } else if (kForm != Form::kStored) {
+    } else if (kForm != Form::kStored && at_side) {
       if (begin < end && topology.x.on_rim(x0 + begin)) sweep_rim_point(run, begin++, x0, y);
       if (begin < end && topology.x.on_rim(x0 + end - 1)) sweep_rim_point(run, --end, x0, y);
     }
     if (begin == end) return;
     run = part_of(run, begin, end, rim_row || kForm == Form::kStored);
     if (coloured) run.parity = static_cast<int>((stage_.colour ^ (x0 + begin + y)) & 1);
-    if (rim_row) return sweep_any_run<Form::kStored>(job_, run, worker_);
-    if (coloured || stage_.check != Stage::kUnchecked || run.count < kLanes<T>)
-      return sweep_any_run<kForm>(job_, run, worker_);
+    if (rim_row) return sweep_any_run<Form::kStored>(job_, Run<T>(run), worker_);
+    if (coloured || stage_.check != Stage::kUnchecked || run.count < kLanes<T>) {
+      return sweep_any_run<kForm>(job_, Run<T>(run), worker_);
+    }
     sweep_run<Tag<T>, kForm, true>(job_, run, worker_);
   }
 
-  void sweep_rim_point(const Run<T>& run, Index i, Index x0, Index y) {
+  HWY_INLINE void sweep_rim_point(const Run<T>& run, Index i, Index x0, Index y) {
     if (!takes(x0 + i, y)) return;
     const Star<T> u{run.centre[i], i > 0 ? run.centre[i - 1] : run.west,
                     i + 1 < run.count ? run.centre[i + 1] : run.east, run.south[i], run.north[i]};
-    const T next = apply_on_rim(job_, stage_, u, op_.on_rim(x0 + i, y), true, worker_);
+    const T next = apply_on_rim(job_, stage_, u, op_.on_rim(x0 + i, y), worker_);
     if (stage_.updates) run.out[i] = next;
   }
 

@@ -58,15 +58,6 @@ HWY_INLINE Vec<T> rotate(Vec<T> v, [[maybe_unused]] int by) {
   }
 }
 
-// Sets one value of an aligned array. Unlike a scalar store, this can be forwarded to the next vector load.
-template <class T>
-HWY_INLINE void set_lane(T* array, Index i, T value) {
-  const Tag<T> d;
-  const Index lane = i & (kLanes<T> - 1);
-  const auto chosen = hn::AndNot(hn::FirstN(d, lane), hn::FirstN(d, lane + 1));
-  hn::Store(hn::IfThenElse(chosen, hn::Set(d, value), hn::Load(d, array + i - lane)), d, array + i - lane);
-}
-
 // Moves a square of values, turning the vectors at from(i) into lane i of those at to(0), to(1) and so on.
 template <class T, class From, class To>
 HWY_INLINE void transpose(From from, To to) {
@@ -243,9 +234,9 @@ class Stencil {
 // One point on the rim of a uniform problem, after a stage that it takes part in.
 template <class T>
 HWY_INLINE T apply_on_rim(const Job<T>& job, const Stage& stage, const Star<T>& u, const Coefficients<T>& c,
-                          bool counted, Worker<T>& worker) {
+                          Worker<T>& worker) {
   const T next = stage.updates ? formula::relaxed<Form::kStored>(u, c, job.omega) : u.centre;
-  if (stage.check != Stage::kUnchecked && counted && c.inverse_diagonal != 0) {
+  if (stage.check != Stage::kUnchecked && c.inverse_diagonal != 0) {
     const T value = job.norm == Norm::kResidual ? formula::residual(u, c) : next - u.centre;
     worker.tally(job.norm, stage, term(job.norm, value, job.square_scale));
   }
@@ -255,11 +246,6 @@ HWY_INLINE T apply_on_rim(const Job<T>& job, const Stage& stage, const Star<T>& 
 template <class T>
 HWY_INLINE Star<T> star_at(const Star<const T*>& u, Index i) {
   return {u.centre[i], u.west[i], u.east[i], u.south[i], u.north[i]};
-}
-
-template <class T>
-HWY_INLINE Coefficients<T> coefficients_at(const Coefficients<const T*>& c, Index i) {
-  return {c.west[i], c.east[i], c.south[i], c.north[i], c.leak[i], c.rhs[i], c.inverse_diagonal[i]};
 }
 
 template <class D, class T>

@@ -134,7 +134,7 @@ class Trip {
     }
     const auto on_rim = [&](Index q) { return kForm != Form::kStored && topology_.on_rim(d - q, base_ + q); };
     const auto sweep_rim = [&](Index q) HWY_ATTR {
-      out[q] = apply_on_rim(job_, stage, star_at(u, q), job_.op.on_rim(d - q, base_ + q), true, worker_);
+      out[q] = apply_on_rim(job_, stage, star_at(u, q), job_.op.on_rim(d - q, base_ + q), worker_);
     };
     if (on_rim(begin)) sweep_rim(begin++);
     if (begin < end && on_rim(end - 1)) sweep_rim(--end);

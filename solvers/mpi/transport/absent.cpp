@@ -8,8 +8,7 @@ namespace {
 [[noreturn]] void refuse() {
   throw MachineError(
       "this build has no MPI, so each rank would solve the whole problem; run it without mpirun, or rebuild "
-      "with "
-      "-DGRIDSOLVE_MPI=ON");
+      "with -DGRIDSOLVE_MPI=ON");
 }
 
 const World kAlone;
