@@ -54,8 +54,7 @@ class Gridsolve:
         config_file, result = WORK / "problem.yaml", WORK / "result.h5"
         config_file.write_text(json.dumps(config))
         command = [str(WORK.parent / "gridsolve"), "run", str(config_file), *self.flags.split()]
-        command += ["--quiet", "--force", "-o", str(result)]
-        command += ["--repeat", "3"] if problem.sweeps else []
+        command += ["--repeat", "3", "--quiet", "--force", "-o", str(result)]
         launch(command if answer else [*command, "--no-field"], self.ranks)
         with h5py.File(result) as file:
             counters = file["counters"].attrs

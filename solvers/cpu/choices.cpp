@@ -14,10 +14,10 @@ constexpr int kMaxFuse = 128;
 constexpr int kDeepest = 32;
 
 // Blocks small enough to deal out evenly, in a shape that divides the grid as nearly as it can, as ragged
-// blocks waste memory. Three rows stay in L1. Unfused sweeps do best with the shortest rows that stream.
+// blocks waste memory. Three rows stay in L1. Unfused sweeps do best with rows of about a page.
 Extent choose_block(Extent grid, int threads, const BackendPlan& plan) {
   const Index fewest = plan.execution.fuse == 1 && !plan.multigrid
-                           ? greater(grid.nx * element_bytes(plan.precision) / kStreamedRowBytes, 1)
+                           ? greater(grid.nx * element_bytes(plan.precision) / kLongRowBytes, 1)
                            : ceil_div(grid.nx, caches().l1 / (4 * Index{sizeof(double)}));
   const Index shared = lesser(round_up(fewest, threads), grid.nx / 256);
   const Index across =
@@ -34,7 +34,8 @@ int choose_fuse(const Topology& topology, const std::optional<Interior>& interio
   // Each stage redoes one more row and column along the borders between threads.
   const double side = std::sqrt(static_cast<double>(topology.extent().count()) / threads);
 
-  const int stages = threads == 1 ? most : std::clamp(static_cast<int>(side / 8), 8, most);
+  const int borders = std::min(threads - 1, 3);
+  const int stages = borders == 0 ? most : std::clamp(static_cast<int>(side / (2 * borders)), 8, most);
   const auto stages_per_sweep = std::ssize(plan_pass(topology, order, 0, 1, 0, Norm::kResidual).stages);
   return std::max(2, static_cast<int>(stages / stages_per_sweep));
 }

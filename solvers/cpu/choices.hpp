@@ -24,9 +24,9 @@ inline Rect grown(Rect area, Index depth, const Topology& topology) {
 // L1.
 std::vector<Rect> strips_of(Rect area, Index depth, const Topology& topology, Index element_bytes);
 
-// Whether an unfused sweep writes rows of this length past the cache. Short bursts of such stores are slow.
-inline constexpr Index kStreamedRowBytes = 4096;
-constexpr bool worth_streaming(Index row_bytes) { return row_bytes >= kStreamedRowBytes; }
+// Whether an unfused sweep writes rows of this length past the cache. Such stores are slow on part of a line.
+inline constexpr Index kLongRowBytes = 4096;
+constexpr bool worth_streaming(Index row_bytes) { return row_bytes >= kLongRowBytes || row_bytes % 64 == 0; }
 
 // The rows in one slab of Gauss-Seidel.
 Index slab_height(const Topology& topology, Index element_bytes, int threads);

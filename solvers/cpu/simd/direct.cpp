@@ -10,7 +10,7 @@ HWY_BEFORE_NAMESPACE();
 namespace gridsolve::cpu::HWY_NAMESPACE {
 namespace {
 
-constexpr Index kPrefetchBytes = 4096;
+constexpr Index kPrefetchBytes = 8192;
 
 // Contiguous points of one row, and the values just past its two ends.
 template <class T>
@@ -163,12 +163,9 @@ class BlockSweep {
       const Index p = block.own + row;
       const Index south = y > area.y0 ? p - stride : block.south,
                   north = y + 1 < area.y1 ? p + stride : block.north;
-      const bool ends_soon = y + lead >= area.y1;
-      const Index ahead = ends_soon ? next + (y + lead - area.y1) * stride : p + lead * stride;
-      if (!ends_soon) {
-        __builtin_prefetch(job_.in + block.west + row + lead * stride);
-        __builtin_prefetch(job_.in + block.east + row + lead * stride);
-      }
+      const Index ahead = y + lead < area.y1 ? p + lead * stride : next + (y + lead - area.y1) * stride;
+      __builtin_prefetch(job_.in + (ahead + block.west - block.own), 0, 2);
+      __builtin_prefetch(job_.in + (ahead + block.east - block.own), 0, 2);
       Run<T> run{job_.in + p,
                  job_.in + (topology.y.has(y - 1) ? south : p),
                  job_.in + (topology.y.has(y + 1) ? north : p),
