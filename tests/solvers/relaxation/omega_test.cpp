@@ -14,8 +14,9 @@ Problem held_all_round(const Grid& grid) {
   return problem;
 }
 
-Index sor_sweeps(const System& system, std::optional<double> omega) {
-  const SolverSettings settings{.method = Method::kSor, .omega = omega, .tolerance = 1e-9, .check_every = 8};
+Index sor_sweeps(const System& system, std::optional<double> omega, Index most) {
+  const SolverSettings settings{
+      .method = Method::kSor, .omega = omega, .tolerance = 1e-9, .max_iterations = most, .check_every = 8};
   return solve(system, *make_backend(system, plan_backend(system, settings, {.threads = 1})), settings)
       .iterations;
 }
@@ -43,9 +44,11 @@ TEST(OptimalOmega, ComesNearTheBestOfASearch) {
   problems["layers"].regions = {{.where = box(0.3, 0, 0.6, 1), .conductivity = Conductivity{{50}}}};
   for (const auto& [name, problem] : problems) {
     const Discretisation system(problem);
-    Index best = sor_sweeps(system, 1.99);
-    for (double gap = 0.014; gap < 1; gap *= 1.4) best = lesser(best, sor_sweeps(system, 2 - gap));
-    EXPECT_LE(sor_sweeps(system, std::nullopt), 1.5 * best) << name;
+    constexpr Index kMost = 5000;
+    const Index automatic = sor_sweeps(system, std::nullopt, kMost);
+    ASSERT_LT(automatic, kMost) << name;
+    for (double gap = 0.01; gap < 1; gap *= 1.4)
+      EXPECT_GE(1.5 * sor_sweeps(system, 2 - gap, automatic), automatic) << name;
   }
 }
 

@@ -96,7 +96,8 @@ TEST(Counters, StreamingStoresAreNotFetched) {
   };
   EXPECT_EQ(bytes_a_point(4096, 32 << 20), 8);
   EXPECT_EQ(bytes_a_point(4096, 1 << 30), 16);
-  EXPECT_EQ(bytes_a_point(16, 32 << 20), 16);
+  EXPECT_EQ(bytes_a_point(16, 32 << 20), 8);
+  EXPECT_EQ(bytes_a_point(4, 32 << 20), 16);
 }
 
 TEST(Division, TilesTalkLessThanStripsAndBlocksShareNoLines) {
