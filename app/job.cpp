@@ -139,11 +139,11 @@ std::optional<std::string> memory_shortage(double needed) {
                      room.limit, format_bytes(room.bytes));
 }
 
-void require_algebraic_memory(double bytes) {
+void require_multigrid_memory(double bytes, std::string_view kind) {
   const MemoryRoom room = memory_room();
   if (bytes <= room.bytes) return;
   throw MachineError(fmt::format(
-      "not enough memory: this medium needs algebraic multigrid, which takes {} more{}, and {} leaves {}",
+      "not enough memory: this problem needs {}, which takes {} more{}, and {} leaves {}", kind,
       format_bytes(bytes), mpi::world().size > 1 ? " on rank 0" : "", room.limit, format_bytes(room.bytes)));
 }
 

@@ -49,6 +49,6 @@ double bytes_needed(const Config& config);
 std::optional<std::string> memory_shortage(double needed);
 
 // Throws MachineError unless this process can take that much more. Under MPI only rank 0 needs it.
-void require_algebraic_memory(double bytes);
+void require_multigrid_memory(double bytes, std::string_view kind);
 
 }  // namespace gridsolve

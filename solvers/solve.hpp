@@ -42,6 +42,8 @@ struct Monitor {
   std::function<void(const std::string&)> warn = {};
   // Called before algebraic levels are built, which no plan could foresee. Throws if the bytes cannot be had.
   std::function<void(double bytes)> require_memory = {};
+  // The same for structured levels that turn out larger than planned, where this process holds them all.
+  std::function<void(double bytes)> require_level_memory = {};
 };
 
 // Resolves the method into an order and an omega.

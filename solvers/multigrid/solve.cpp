@@ -55,6 +55,9 @@ void solve(const System& system, Backend& backend, const SolverSettings& setting
     iteration.reset();
     if (const double bytes = algebraic_bytes(system, strategy); bytes > 0 && monitor.require_memory) {
       monitor.require_memory(bytes);
+    } else if (monitor.require_level_memory && backend.execution().backend == BackendKind::kCpu) {
+      if (const double more = unforeseen_bytes(system, strategy, scales.anisotropy); more > 0)
+        monitor.require_level_memory(more);
     }
     iteration = make_iteration(strategy, system, executors, scales, backend.magnitudes().square_scale,
                                settings.precision);

@@ -24,6 +24,16 @@ bool needs_double(const System& system, const Scales& scales) {
 // Four levels down, where algebraic levels cost next to nothing.
 Index handover_points(const System& system) { return greater(points_of(system) / 200, kDirectPoints); }
 
+double level_bytes(const Topology& topology, const Strategy& strategy, double stretch) {
+  const auto [nx, ny] = topology.extent();
+  const double element = strategy.wide ? sizeof(double) : sizeof(float);
+  const double plane = 2 * element * PlaneStorage(PlaneSpec{{topology.x, {1, false}}}).odd * ny;
+  // The coarse levels together have a third of the points or, where one axis is halved at a time, as many.
+  const bool isotropic = 1 / kAnisotropic <= stretch && stretch <= kAnisotropic;
+  const double coarse = isotropic && lesser(nx, ny) > 64 ? 1.0 / 3 : 1;
+  return plane * ((strategy.conjugate ? 5 : 0) + 2 * coarse + (strategy.uniform ? 0 : 4 + 8 * coarse));
+}
+
 }  // namespace
 
 Strategy first_strategy(const System& system, bool uniform, const Scales& scales) {
@@ -57,13 +67,15 @@ const char* hierarchy_name(const System& system, const Strategy& strategy) {
 }
 
 double hierarchy_bytes(const Topology& topology, const std::optional<Interior>& interior) {
-  const auto [nx, ny] = topology.extent();
-  const double plane = 2.0 * sizeof(float) * PlaneStorage(PlaneSpec{{topology.x, {1, false}}}).odd * ny;
-  // The coarse levels together have a third of the points or, where one axis is halved at a time, as many.
   const double stretch = interior ? interior->coefficients.east / interior->coefficients.north : 1;
-  const bool isotropic = 1 / kAnisotropic <= stretch && stretch <= kAnisotropic;
-  const double coarse = isotropic && lesser(nx, ny) > 64 ? 1.0 / 3 : 1;
-  return interior ? plane * (2 * coarse) : plane * (9 + 10 * coarse);
+  return level_bytes(topology, {interior.has_value(), !interior, false, kDirectPoints}, stretch);
+}
+
+double unforeseen_bytes(const System& system, const Strategy& strategy, double anisotropy) {
+  const double bytes = level_bytes(system.topology(), strategy, anisotropy);
+  const double foreseen =
+      hierarchy_bytes(system.topology(), strategy.uniform ? system.interior() : std::nullopt);
+  return bytes > foreseen ? bytes : 0;
 }
 
 double algebraic_bytes(const System& system, const Strategy& strategy) {

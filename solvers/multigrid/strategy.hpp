@@ -18,6 +18,10 @@ const char* hierarchy_name(const System& system, const Strategy& strategy);
 // What the first strategy adds to the back end's own arrays, in bytes.
 double hierarchy_bytes(const Topology& topology, const std::optional<Interior>& interior);
 
+// What the structured levels of this strategy take, if that is more than hierarchy_bytes foresaw; otherwise
+// 0.
+double unforeseen_bytes(const System& system, const Strategy& strategy, double anisotropy);
+
 // The host memory that a wholly algebraic strategy takes beyond the back end's own arrays; otherwise 0.
 double algebraic_bytes(const System& system, const Strategy& strategy);
 

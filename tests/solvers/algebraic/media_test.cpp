@@ -138,6 +138,13 @@ TEST(Porous, OnlyFinelyDividedMediaStartWithAlgebraicLevels) {
   EXPECT_FALSE(divided(two_phase_problem(random_picture({200, 200}, 0.5, 400), 1e6)));
 }
 
+TEST(Porous, MemoryIsAskedForByLevelsInDoublePrecision) {
+  const Monitor no_room{.require_level_memory = [](double) { throw MachineError("no room"); }};
+  const Picture picture = random_picture({200, 200}, 0.5, 400);
+  EXPECT_THROW(solved(Discretisation(two_phase_problem(picture, 1e12)), {}, no_room), MachineError);
+  EXPECT_NO_THROW(solved(Discretisation(two_phase_problem(picture, 10)), {}, no_room));
+}
+
 TEST(Porous, MemoryIsAskedForOnlyByAlgebraicLevels) {
   const Monitor no_room{.require_memory = [](double) { throw MachineError("no room"); }};
   const Picture picture = random_picture({100, 100}, 0.59);
