@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "solvers/cpu/backend.hpp"
+#include "solvers/cpu/caches.hpp"
 #include "solvers/reference/verify.hpp"
 
 namespace gridsolve {
@@ -39,6 +40,22 @@ TEST_P(OnTarget, MatchesTheReferenceWithAutomaticChoicesAndDeepPasses) {
     trial.plan.execution.fuse = turn % 2 == 0 ? std::optional(45) : std::nullopt;
     trial.sweeps = 47;
     expect_match(trial);
+  }
+}
+
+// Only such grids take the prefetches and the streaming stores.
+TEST(PastTheCache, MatchesTheReference) {
+  constexpr Index kWidth = 1203, kBytesAPoint = 3 * sizeof(double);
+  const Index height = cpu::caches().capacity(2) / kBytesAPoint / kWidth + 9;
+  if (height > 4000) GTEST_SKIP() << "the cache is too large to outgrow quickly";
+  for (const auto& [fuse, block] : {std::pair{1, Extent{32, 32}}, {1, {601, 7}}, {2, {250, 32}}}) {
+    const ExecutionSettings execution{.threads = 2, .block = block, .fuse = fuse};
+    const reference::Trial trial{{{kWidth}, {height}},
+                                 Form::kPoisson,
+                                 1,
+                                 {Precision::kFloat64, {Order::kSimultaneous}, false, execution},
+                                 2};
+    EXPECT_EQ(reference::mismatch(cpu::make_backend, trial), std::nullopt) << describe(trial);
   }
 }
 
