@@ -103,7 +103,7 @@ std::string describe(const Trial& trial) {
           : fmt::format("simd {}, {} threads in {}", execution.simd.value_or("auto"),
                         count(execution.threads),
                         execution.partition == Partition::kTiles ? "tiles" : "strips");
-  const std::string setting = fmt::format(
+  std::string setting = fmt::format(
       "{}, {}, {} form (seed {}), {}{}{}, {} {}, {}", method_of(trial),
       trial.plan.precision == Precision::kFloat64 ? "float64" : "float32",
       kForms.at(static_cast<int>(trial.form)), trial.seed, shape(trial.topology.extent()),

@@ -184,6 +184,15 @@ class Strip {
     }
   }
 
+  // Calls use(column, rows) with the band's height as a compile-time constant.
+  HWY_INLINE void for_each_rim_column(auto use) {
+    const auto all = [&](auto rows) HWY_ATTR __attribute__((always_inline)) {
+      for (RimColumn<T>& column : rim_columns_) use(column, rows);
+    };
+    if (height_ == band_height(Form::kLaplace)) return all(Constant<band_height(Form::kLaplace)>{});
+    all(Constant<band_height(Form::kUniform)>{});
+  }
+
   // The band of one stage starts at row y, `lag` rows behind the newest, and has drifted down `drift` slots.
   HWY_INLINE void run_stage(const Stage stage, Index y, Index lag, Index drift) {
     const Rect needed = stage.updates ? grown(owned_, depth_ - lag, topology_) : owned_;
@@ -195,10 +204,8 @@ class Strip {
       return owned_.y0 <= row && row < owned_.y1 ? stage : Stage{stage.updates, stage.colour};
     };
 
-    constexpr int kTall = band_height(Form::kLaplace), kShort = band_height(Form::kUniform);
-    for (RimColumn<T>& column : rim_columns_) {
-      height_ == kTall ? column.template take<kTall>(band) : column.template take<kShort>(band);
-    }
+    for_each_rim_column([&](RimColumn<T>& column, auto rows)
+                            HWY_ATTR { column.template take<rows()>(band); });
 
     const Index first = topology_.y.wrap(y);
     const bool inside = 0 < first && first + height_ < topology_.y.size && end - begin == height_;
@@ -214,10 +221,9 @@ class Strip {
     }
 
     T* const* out = band.planes[kU] - (moves_rows(stage) ? 1 : 0);
-    for (const RimColumn<T>& column : rim_columns_) {
-      height_ == kTall ? column.template put_back<kTall>(job_, stage, y, out, begin, end, worker_)
-                       : column.template put_back<kShort>(job_, stage, y, out, begin, end, worker_);
-    }
+    for_each_rim_column([&](const RimColumn<T>& column, auto rows) HWY_ATTR {
+      column.template put_back<rows()>(job_, stage, y, out, begin, end, worker_);
+    });
     if (!stage.updates) return;
     for (Index r = begin; r < end; ++r) repeat_ends(out[r], band.vectors);
   }
