@@ -72,12 +72,13 @@ struct LayoutCursor : PointCursor<H, T, I> {
   GRIDSOLVE_INLINE T iterate() const { return u[offset(this->x, row)]; }
   GRIDSOLVE_INLINE void set_iterate(T value) const { u[offset(this->x, row)] = value; }
 
-  // Wrapping past a plain edge is harmless, as the conductance there is zero.
+  // The conductance past a plain edge is zero, so any value serves, but not one that another thread writes.
   GRIDSOLVE_INLINE Star<T> star() const {
     const Axis across = op.topology.x, up = op.topology.y;
     const I i = this->x;
     return {iterate(), u[offset(across.wrap(i - 1), row)], u[offset(across.wrap(i + 1), row)],
-            u[offset(i, up.wrap(row - 1))], u[offset(i, up.wrap(row + 1))]};
+            u[offset(i, up.has(row - 1) ? up.wrap(row - 1) : row)],
+            u[offset(i, up.has(row + 1) ? up.wrap(row + 1) : row)]};
   }
 };
 
