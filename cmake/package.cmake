@@ -2,6 +2,8 @@
 include(GNUInstallDirs)
 set(data ${CMAKE_INSTALL_DATADIR}/gridsolve)
 
+# Otherwise CMake pads the built program's RPATH with an empty entry, and libraries load from the current folder.
+set_target_properties(gridsolve PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS gridsolve)
 install(DIRECTORY configs DESTINATION ${data})
 # The other scripts work on a checkout.
