@@ -16,7 +16,7 @@ double backend_bytes(const Topology& topology, const std::optional<Interior>& in
                      const BackendPlan& plan) {
   const std::optional<Interior> form = plan.execution.stored_coefficients ? std::nullopt : interior;
   if (plan.execution.backend == BackendKind::kCpu) {
-    return cpu::backend_bytes(topology, interior, plan) +
+    return cpu::backend_bytes(topology, form, plan) +
            (plan.multigrid ? multigrid::hierarchy_bytes(topology, form) : 0);
   }
   // The host assembles the system before it is copied to the device.

@@ -122,16 +122,15 @@ std::unique_ptr<Backend> make_backend(const System& system, const BackendPlan& p
 
 double backend_bytes(const Topology& topology, const std::optional<Interior>& interior,
                      const BackendPlan& plan) {
-  const std::optional<Interior> form = plan.execution.stored_coefficients ? std::nullopt : interior;
-  const ExecutionSettings execution = choose_execution(topology, form, plan);
+  const ExecutionSettings execution = choose_execution(topology, interior, plan);
   const bool spare = plan.relaxation.order == Order::kSimultaneous || *execution.fuse > 1;
   const double element = element_bytes(plan.precision);
   double bytes = 0;
   with_layout(execution.layout, {topology.extent(), *execution.block}, [&]<Layout L>(L layout) {
-    bytes = element * layout.size() * (LoadedSystem<float, L>::array_count(form) + (spare ? 1 : 0));
+    bytes = element * layout.size() * (LoadedSystem<float, L>::array_count(interior) + (spare ? 1 : 0));
   });
   // The rim's seven planes are assembled in double precision and then kept in the working one.
-  return bytes + (form ? 7 * (element + sizeof(double)) * rim_size(topology.extent()) : 0);
+  return bytes + (interior ? 7 * (element + sizeof(double)) * rim_size(topology.extent()) : 0);
 }
 
 }  // namespace gridsolve::cpu
