@@ -121,10 +121,7 @@ BackendPlan outline_plan(const Config& config) {
 
 double bytes_needed(const Config& config) {
   const Outline outline = outline_of(config.problem);
-  // The outline allows for regions as ragged as a picture's. That does not shrink as ranks are added, so it
-  // would refuse large grids whose regions are plain shapes.
-  const bool plain_shapes = mpi::world().size > 1 && config.inputs.empty();
-  return scratch_bytes(config) + (plain_shapes ? 0 : outline.bytes) +
+  return scratch_bytes(config) + outline.bytes +
          mpi::rank_bytes(outline.topology, outline.interior, outline_plan(config));
 }
 

@@ -14,11 +14,14 @@
 #include "solvers/mpi/backend.hpp"
 #include "solvers/mpi/choices.hpp"
 #include "solvers/mpi/packet.hpp"
+#include "solvers/spool.hpp"
 
 namespace gridsolve {
 namespace {
 
 using mpi::world;
+
+constexpr Index kSpoolBytesOfARank = 4 << 20;
 
 struct Launch {
   long rank = 0, size = 1;
@@ -125,6 +128,7 @@ bool join_ranks(std::span<char*> arguments) {
     return false;
   }
   started = true;
+  spool_memory() = kSpoolBytesOfARank;
   if (world().rank == 0) return true;
   mpi::report_failure_of(follow);
   mpi::finish();

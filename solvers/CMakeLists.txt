@@ -1,5 +1,5 @@
 # What back ends build on, apart from the solvers that choose among them.
-add_library(gridsolve_core STATIC multigrid/inspect.cpp multigrid/plane.cpp pass.cpp system.cpp)
+add_library(gridsolve_core STATIC multigrid/inspect.cpp multigrid/plane.cpp pass.cpp spool.cpp system.cpp)
 target_link_libraries(gridsolve_core PUBLIC gridsolve_common)
 
 add_subdirectory(cuda)

@@ -1,6 +1,8 @@
 // The discrete problem: one five-point equation a grid point.
 #pragma once
 
+#include <omp.h>
+
 #include <functional>
 #include <optional>
 #include <vector>
@@ -64,6 +66,18 @@ std::vector<Rect> chunks_of(Rect area);
 
 // Calls work(i) for i in [0, count) on the OpenMP threads. Rethrows the exception of the lowest i.
 void parallel_for(Index count, const std::function<void(Index)>& work);
+
+// Calls take(make(i)) for i in [0, count), in order. Only make() runs in parallel, and few results wait at
+// once.
+template <class Make, class Take>
+void parallel_in_order(Index count, Make make, Take take) {
+  const Index batch = 16 * Index{omp_get_max_threads()};
+  for (Index first = 0; first < count; first += batch) {
+    std::vector<decltype(make(first))> made(lesser(batch, count - first));
+    parallel_for(std::ssize(made), [&](Index i) { made[i] = make(first + i); });
+    for (auto& result : made) take(result);
+  }
+}
 
 // Copies a rectangle of the current iterate to a dense row-major array, from any number of threads at once.
 using FieldReader = std::function<void(Rect, double*)>;

@@ -68,24 +68,10 @@ void ungroup(std::string& number) {
   }
 }
 
-}  // namespace
-
-std::string read_text(const SourceFile& file) {
-  if (file.size() > kLargestText) file.refuse("the table is past the limit of 4 GB. Save it as .npy or HDF5");
-  const std::string start = file.bytes(0, 3);
-  const bool big_endian = start.starts_with("\xfe\xff"), wide = big_endian || start.starts_with("\xff\xfe");
-  std::string text = file.bytes(wide ? 2 : start == "\xef\xbb\xbf" ? 3 : 0, file.size());
-  if (wide) text = from_utf16(text, big_endian);
-  if (text.find('\0') != kNone)
-    file.refuse("this is not text in UTF-8 or UTF-16, so it cannot be read as a table");
-  if (text.ends_with('\x1a')) text.pop_back();  // the end-of-file mark of DOS
-  return text;
-}
-
-std::vector<Line> filled_lines(std::string_view text) {
+// `number` counts the lines that came before, and then these too.
+std::vector<Line> filled_lines(std::string_view text, Index& number) {
   std::vector<Line> lines;
   std::size_t feed = text.find('\n'), carriage = text.find('\r');
-  Index number = 0;
   for (std::size_t start = 0; start < text.size();) {
     if (feed < start) feed = text.find('\n', start);
     if (carriage < start) carriage = text.find('\r', start);
@@ -97,6 +83,40 @@ std::vector<Line> filled_lines(std::string_view text) {
     start = end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
   }
   return lines;
+}
+
+}  // namespace
+
+void for_each_batch_of_lines(const SourceFile& file,
+                             const std::function<void(std::span<const Line>)>& visit) {
+  constexpr Index kBatchBytes = 1 << 20;
+  if (file.size() > kLargestText) file.refuse("the table is past the limit of 4 GB. Save it as .npy or HDF5");
+  const std::string start = file.bytes(0, 3);
+  const bool big_endian = start.starts_with("\xfe\xff"), wide = big_endian || start.starts_with("\xff\xfe");
+  std::string text;
+  Index number = 0;
+  for (Index offset = wide                      ? 2
+                      : start == "\xef\xbb\xbf" ? 3
+                                                : 0;
+       offset < file.size(); offset += kBatchBytes) {
+    std::string more = file.bytes(offset, kBatchBytes);
+    if (wide) more = from_utf16(more, big_endian);
+    if (more.find('\0') != kNone)
+      file.refuse("this is not text in UTF-8 or UTF-16, so it cannot be read as a table");
+    std::size_t whole = text.size();
+    text += more;
+    if (offset + kBatchBytes >= file.size()) {
+      if (text.ends_with('\x1a')) text.pop_back();  // the end-of-file mark of DOS
+      whole = text.size();
+    } else {
+      // A carriage return at the very end may be half of a line break.
+      const std::size_t last = more.find_last_of("\r\n", more.size() - (more.ends_with('\r') ? 2 : 1));
+      whole = last == kNone ? 0 : whole + last + 1;
+    }
+    visit(filled_lines(std::string_view(text).substr(0, whole), number));
+    text.erase(0, whole);
+  }
+  file.check_unchanged();
 }
 
 char separator_of(std::string_view line) {

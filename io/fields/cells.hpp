@@ -1,7 +1,9 @@
 // The lines and cells of a text table, however it was saved.
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,16 +12,14 @@
 
 namespace gridsolve {
 
-// The file's text as UTF-8, with no byte-order mark. Refuses one that is not text.
-std::string read_text(const SourceFile& file);
-
 struct Line {
   Index number;  // from 1
   std::string_view text;
 };
 
-// The lines that have something in them, comments aside.
-std::vector<Line> filled_lines(std::string_view text);
+// Visits the lines that have something in them, comments aside, as UTF-8 and about a megabyte at a time. They
+// last for that visit only. Refuses a file that is not text.
+void for_each_batch_of_lines(const SourceFile& file, const std::function<void(std::span<const Line>)>& visit);
 
 // Guesses from a line of numbers: a semicolon, a tab, a comma, or a space for any run of blanks.
 char separator_of(std::string_view line);

@@ -11,7 +11,7 @@
 
 #include "io/fields/array.hpp"
 #include "io/text/words.hpp"
-#include "layouts/buffer.hpp"
+#include "solvers/spool.hpp"
 
 namespace gridsolve {
 namespace {
@@ -70,20 +70,23 @@ class Decoder {
     return size;
   }
 
-  // Calls take(index, pixel) for each pixel.
-  template <class Take>
-  void read_pixels(Extent size, Take take) {
+  // Keeps code_of(pixel) for each pixel, row by row.
+  template <class Code>
+  Spool<Code> read_pixels(Extent size, auto code_of) {
     png_set_expand(png_);
     png_read_update_info(png_, info_);
     const int channels = png_get_channels(png_, info_), bytes = png_get_bit_depth(png_, info_) / 8;
     const bool interlaced = png_get_interlace_type(png_, info_) != PNG_INTERLACE_NONE;
     std::vector<png_byte> row(png_get_rowbytes(png_, info_));
+    Spool<Code> codes(size.count());
+    std::vector<Code> coded(size.nx);
     for (int pass = 0; pass < (interlaced ? PNG_INTERLACE_ADAM7_PASSES : 1); ++pass) {
       const Index x0 = PNG_PASS_START_COL(pass), y0 = PNG_PASS_START_ROW(pass);
       const Index dx = interlaced ? PNG_PASS_COL_OFFSET(pass) : 1,
                   dy = interlaced ? PNG_PASS_ROW_OFFSET(pass) : 1;
       for (Index y = y0; y < size.ny && x0 < size.nx; y += dy) {
         png_read_row(png_, row.data(), nullptr);
+        if (interlaced) codes.read(y * size.nx, coded);
         const png_byte* in = row.data();
         // Repeating the byte of an 8-bit level scales it to 16 bits.
         const auto level = [&](int c) -> std::uint16_t {
@@ -91,12 +94,14 @@ class Decoder {
         };
         for (Index x = x0; x < size.nx; x += dx, in += channels * bytes) {
           const std::uint16_t first = level(0), alpha = channels % 2 == 0 ? level(channels - 1) : kFull;
-          take(y * size.nx + x,
-               channels < 3 ? Pixel{first, first, first, alpha} : Pixel{first, level(1), level(2), alpha});
+          coded[x] = code_of(channels < 3 ? Pixel{first, first, first, alpha}
+                                          : Pixel{first, level(1), level(2), alpha});
         }
+        codes.write(y * size.nx, coded);
       }
     }
     png_read_end(png_, nullptr);
+    return codes;
   }
 
  private:
@@ -110,20 +115,21 @@ class Decoder {
 template <class Code>
 class CodedArray final : public Array {
  public:
-  CodedArray(Extent size, std::vector<double> values) : codes(size.count()), values_(std::move(values)) {
+  CodedArray(Extent size, Spool<Code> codes, std::vector<double> values)
+      : codes_(std::move(codes)), values_(std::move(values)) {
     shape = size;
   }
 
   void read(Rect area, double* out) const override {
+    std::vector<Code> row(area.width());
     for (Index y = area.y0; y < area.y1; ++y) {
-      const Code* row = &codes[y * shape.nx];
-      out = std::transform(row + area.x0, row + area.x1, out, [&](Code code) { return values_[code]; });
+      codes_.read(y * shape.nx + area.x0, row);
+      out = std::transform(row.begin(), row.end(), out, [&](Code code) { return values_[code]; });
     }
   }
 
-  Buffer<Code> codes;
-
  private:
+  Spool<Code> codes_;
   std::vector<double> values_;
 };
 
@@ -144,8 +150,9 @@ std::string commonest_colours(const SourceFile& file) {
   constexpr std::size_t kCounted = 4096, kShown = 8;
   std::map<std::uint32_t, Index> counts;
   Decoder decoder(file);
-  decoder.read_pixels(decoder.read_size(), [&](Index /*index*/, Pixel pixel) {
+  decoder.read_pixels<std::uint8_t>(decoder.read_size(), [&](Pixel pixel) {
     if (counts.size() < kCounted || counts.contains(pixel.colour())) ++counts[pixel.colour()];
+    return 0;
   });
   std::multimap<Index, std::uint32_t, std::greater<>> by_count;
   for (const auto& [colour, count] : counts) by_count.emplace(count, colour);
@@ -167,23 +174,24 @@ bool is_blend(std::uint32_t from, std::uint32_t middle, std::uint32_t to) {
 std::unique_ptr<Array> select_colour(const SourceFile& file, Decoder& decoder, Extent size,
                                      std::uint32_t wanted) {
   constexpr std::size_t kTellingBlends = 4;
-  auto mask = std::make_unique<CodedArray<std::uint8_t>>(size, std::vector{0.0, 1.0});
-  std::uint8_t* codes = mask->codes.data();
+  bool found = false;
   std::set<std::uint32_t> blends;
   std::uint32_t earlier = wanted, previous = wanted;
-  decoder.read_pixels(size, [&](Index p, Pixel pixel) {
+  Spool codes = decoder.read_pixels<std::uint8_t>(size, [&](Pixel pixel) {
     const std::uint32_t colour = pixel.colour();
-    codes[p] = colour == wanted ? 1 : 0;
+    found |= colour == wanted;
     const bool three_colours =
         (earlier == wanted) & (previous != wanted) & (colour != wanted) & (colour != previous);
     if (three_colours && blends.size() < kTellingBlends && is_blend(wanted, previous, colour))
       blends.insert(previous);
     earlier = std::exchange(previous, colour);
+    return colour == wanted ? 1 : 0;
   });
-  if (std::find(codes, codes + size.count(), 1) == codes + size.count()) {
+  if (!found) {
     file.refuse(fmt::format("no pixel has the colour #{:06x}, so it selects nothing. {}", wanted,
                             commonest_colours(file)));
   }
+  auto mask = std::make_unique<CodedArray<std::uint8_t>>(size, std::move(codes), std::vector{0.0, 1.0});
   if (blends.size() == kTellingBlends) {
     mask->note = fmt::format(
         "{} seems to have smoothed outlines. Only pixels of exactly #{:06x} are selected, not the "
@@ -205,13 +213,13 @@ std::unique_ptr<Array> read_png(const SourceFile& file, const FieldFile& keys) {
   std::vector<double> values(kFull + 1);
   for (std::uint32_t level = 0; level <= kFull; ++level)
     values[level] = std::lerp(black, white, level / double{kFull});
-  auto levels = std::make_unique<CodedArray<std::uint16_t>>(size, std::move(values));
   bool grey = true;
-  decoder.read_pixels(size, [&grey, codes = levels->codes.data()](Index p, Pixel pixel) {
-    codes[p] = pixel.level();
+  Spool levels = decoder.read_pixels<std::uint16_t>(size, [&grey](Pixel pixel) {
     grey &= pixel.grey() || pixel.alpha == 0;
+    return pixel.level();
   });
-  if (grey || keys.range) return levels;
+  if (grey || keys.range)
+    return std::make_unique<CodedArray<std::uint16_t>>(size, std::move(levels), std::move(values));
   file.refuse("the picture is in colour. Select one with `color:`, or map its brightness with `range:`. " +
               commonest_colours(file));
 }

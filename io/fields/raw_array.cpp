@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "layouts/buffer.hpp"
+#include "solvers/spool.hpp"
 
 namespace gridsolve {
 namespace {
@@ -86,9 +87,12 @@ class RowArray final : public Array {
 
 class ColumnArray final : public Array {
  public:
-  ColumnArray(const SourceFile& file, Index offset, Index count, Element element)
-      : bytes_(count * element.bytes), element_(element) {
-    file.read(offset, bytes_.size(), bytes_.data());
+  ColumnArray(SourceFile file, Index offset, Index bytes, Element element)
+      : file_(std::move(file)),
+        offset_(offset),
+        held_(bytes <= spool_memory() ? bytes : 0),
+        element_(element) {
+    file_.read(offset, held_.size(), held_.data());
     if (element_.decode == nullptr) element_.decode = decode<double, false>;
   }
 
@@ -97,20 +101,25 @@ class ColumnArray final : public Array {
     constexpr Index kColumns = 8;
     const Index height = area.height();
     std::vector<double> columns(kColumns * height);
+    std::vector<std::byte> fetched(held_.size() == 0 ? height * element_.bytes : 0);
     for (Index x = area.x0; x < area.x1; x += kColumns) {
       const Index n = lesser(kColumns, area.x1 - x);
       for (Index i = 0; i < n; ++i) {
-        element_.decode(&bytes_[((x + i) * shape.ny + area.y0) * element_.bytes], height,
-                        &columns[i * height]);
+        const Index first = ((x + i) * shape.ny + area.y0) * element_.bytes;
+        file_.read(offset_ + first, std::ssize(fetched), fetched.data());
+        element_.decode(fetched.empty() ? &held_[first] : fetched.data(), height, &columns[i * height]);
       }
       for (Index j = 0; j < height; ++j) {
         for (Index i = 0; i < n; ++i) out[area.offset(x + i, area.y0 + j)] = columns[i * height + j];
       }
     }
+    if (!fetched.empty()) file_.check_unchanged();
   }
 
  private:
-  Buffer<std::byte> bytes_;
+  SourceFile file_;
+  Index offset_;
+  Buffer<std::byte> held_;  // all of it, or nothing
   Element element_;
 };
 
@@ -134,7 +143,7 @@ std::unique_ptr<Array> raw_array(SourceFile file, Index offset, Extent shape, El
   }
   std::unique_ptr<Array> array;
   if (by_columns) {
-    array = std::make_unique<ColumnArray>(file, offset, shape.count(), element);
+    array = std::make_unique<ColumnArray>(std::move(file), offset, needed, element);
   } else {
     array = std::make_unique<RowArray>(std::move(file), offset, element);
   }

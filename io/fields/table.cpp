@@ -8,7 +8,7 @@
 #include "io/fields/array.hpp"
 #include "io/fields/cells.hpp"
 #include "io/text/words.hpp"
-#include "layouts/buffer.hpp"
+#include "solvers/spool.hpp"
 #include "solvers/system.hpp"
 
 namespace gridsolve {
@@ -18,29 +18,35 @@ constexpr auto kNone = std::string_view::npos;
 
 class Table final : public Array {
  public:
-  explicit Table(Extent size) : values(size.count()), columns(size.nx) { shape = size; }
-
   void read(Rect area, double* out) const override {
-    for (Index y = area.y0; y < area.y1; ++y) {
-      out = std::copy_n(&values[y * columns + (columns - shape.nx) + area.x0], area.width(), out);
+    for (Index y = area.y0; y < area.y1; ++y, out += area.width()) {
+      values.read(y * columns + (columns - shape.nx) + area.x0, std::span(out, area.width()));
     }
   }
 
-  Buffer<double> values;
-  Index columns;  // one more than the shape has, where the first holds labels
+  // Whether so many values, from the first and `stride` apart, run 0, 1, 2 or 1, 2, 3.
+  bool counts_up(Index count, Index stride) const {
+    for (Index i = 0; i < count; ++i) {
+      if (values[i * stride] != values[0] + i) return false;
+    }
+    return count > 1 && (values[0] == 0 || values[0] == 1);
+  }
+
+  Spool<double> values;
+  Index columns = 0;  // one more than the shape has, where the first holds labels
 };
 
 // What some cells show of a point, or of a comma, as their last mark.
 struct Mark {
-  std::string_view example;
+  std::string example;
   Index line = 0;
   bool decimal = false;  // it cannot always be a thousands separator
 
   void note(std::string_view cell, std::size_t at, Index number) {
     const std::size_t first = cell.find_first_of("0123456789");
-    *this += {cell, number,
-              cell.size() != at + 4 || first >= at || at - first > 3 || cell[first] == '0' ||
-                  cell.find_first_of("eE") != kNone};
+    if (line == 0) example = cell, line = number;
+    decimal |= cell.size() != at + 4 || first >= at || at - first > 3 || cell[first] == '0' ||
+               cell.find_first_of("eE") != kNone;
   }
 
   void operator+=(const Mark& later) {
@@ -71,96 +77,142 @@ struct Spelling {
   bool whole() const { return point.line == 0 && comma.line == 0; }
 };
 
-// Whether values 0 to count - 1 run 0, 1, 2 or 1, 2, 3.
-bool counts_up(const double* values, Index count, Index stride) {
-  for (Index i = 0; i < count; ++i) {
-    if (values[i * stride] != values[0] + i) return false;
-  }
-  return count > 1 && (values[0] == 0 || values[0] == 1);
-}
+// Where a row's cells lie.
+struct Shape {
+  Index count = 0, indent = 0;
+
+  Shape() = default;
+  explicit Shape(const Cells& cells) : count(cells.count()), indent(cells.indent) {}
+};
 
 class TableReader {
  public:
-  explicit TableReader(const SourceFile& file)
-      : file_(file), text_(read_text(file)), lines_(filled_lines(text_)), rows_(lines_) {
-    const auto last = std::ranges::find_if(lines_.rbegin(), lines_.rend(), [](const Line& line) {
-      return line.text.find_first_of("0123456789") != kNone ||
-             looks_like_value(line.text.substr(0, line.text.find_first_of(" \t,;")));
+  // The last line of numbers is the surest guide to the others, so a first reading looks for that.
+  explicit TableReader(const SourceFile& file) : file_(file) {
+    std::string last_row;
+    for_each_batch_of_lines(file, [&](std::span<const Line> lines) {
+      const auto last = std::find_if(lines.rbegin(), lines.rend(), [](const Line& line) {
+        return line.text.find_first_of("0123456789") != kNone ||
+               looks_like_value(line.text.substr(0, line.text.find_first_of(" \t,;")));
+      });
+      if (last != lines.rend()) last_row = last->text;
+      if (!lines.empty()) last_line_ = lines.back().number;
+      lines_ += std::ssize(lines);
     });
-    if (last == lines_.rend()) file.refuse("the file holds no numbers");
-    separator_ = separator_of(last->text);
-    Cells last_row;
-    last_row.split(last->text, separator_);
-    while (!rows_.empty() && is_heading(rows_.front(), last_row)) {
-      header_.split(rows_.front().text, separator_);
-      rows_ = rows_.subspan(1);
-    }
-    if (rows_.empty()) file.refuse("the file holds no rows of numbers");
-    first_.split(rows_.front().text, separator_);
+    if (last_row.empty()) file.refuse("the file holds no numbers");
+    separator_ = separator_of(last_row);
+    last_ = shape_of(last_row);
   }
 
-  std::unique_ptr<Array> read() const {
-    const Extent size{first_.count(), std::ssize(rows_)};
-    // No cell is shorter than a byte, so a table that claims more has a short row, which is found below.
-    if (size.count() > std::ssize(text_)) {
-      Cells cells;
-      for (const Line& row : rows_) split_row(row, cells);
-    }
-    auto table = std::make_unique<Table>(size);
-    std::vector<Spelling> spellings(size.ny);
-    // A header with a blank corner, as pandas and R write it, stands over a column of row labels.
-    const bool labelled =
-        header_.count() > 0 && header_.count() + 1 == size.nx && header_.indent == first_.indent + 1;
-    parallel_for(size.ny, [&](Index y) {
-      static thread_local Cells cells;
-      split_row(rows_[y], cells);
-      for (Index x = 0; x < size.nx; ++x) {
-        const auto value = parse_cell(cells.texts[x]);
-        if (!value && !(labelled && x == 0)) refuse_cell(rows_[y], cells, x);
-        table->values[y * size.nx + x] = value.value_or(y);
-        if (value) spellings[y].note(cells.texts[x], rows_[y].number);
+  std::unique_ptr<Array> read() && {
+    for_each_batch_of_lines(file_, [&](std::span<const Line> lines) {
+      for (; first_line_ == 0 && !lines.empty() && is_heading(lines.front());
+           lines = lines.subspan(1), --lines_) {
+        header_ = shape_of(lines.front().text);
       }
+      if (first_line_ == 0 && !lines.empty()) start_table(lines.front());
+      add_rows(lines);
     });
-    Spelling all;
-    for (const Spelling& row : spellings) all += row;
-    check_spelling(all);
-    const bool numbered = size.nx > 1 && counts_up(table->values.data(), size.ny, size.nx);
-    if (labelled && numbered) {
-      --table->shape.nx;
-    } else if (labelled || (numbered && header_.count() > 0)) {
-      table->doubt = "its first column may label the rows; if so, remove it";
+    if (first_line_ == 0) file_.refuse("the file holds no rows of numbers");
+    check_spelling();
+    const bool numbered = first_.count > 1 && table_->counts_up(table_->shape.ny, first_.count);
+    if (labelled() && numbered) {
+      --table_->shape.nx;
+    } else if (labelled() || (numbered && header_.count > 0)) {
+      table_->doubt = "its first column may label the rows; if so, remove it";
     } else {
-      table->doubt = doubt_of(*table, spellings[0], all);
+      table_->doubt = doubt();
     }
-    return table;
+    return std::move(table_);
   }
 
  private:
+  Shape shape_of(std::string_view line) const {
+    Cells cells;
+    cells.split(line, separator_);
+    return Shape(cells);
+  }
+
+  // A header with a blank corner, as pandas and R write it, stands over a column of row labels.
+  bool labelled() const {
+    return header_.count > 0 && header_.count + 1 == first_.count && header_.indent == first_.indent + 1;
+  }
+
+  void start_table(const Line& row) {
+    first_line_ = row.number;
+    first_ = shape_of(row.text);
+    table_->shape.nx = table_->columns = first_.count;
+    // No cell is shorter than a byte, so a table that claims more has a short row, which will be refused.
+    if (first_.count * lines_ <= file_.size()) table_->values.reserve(first_.count * lines_);
+  }
+
+  struct Rows {
+    std::vector<double> values;
+    Spelling spelling;
+    bool first_whole = false;
+  };
+
+  void add_rows(std::span<const Line> rows) {
+    constexpr Index kCellsATask = 1024;
+    const Index step = ceil_div(kCellsATask, greater(first_.count, 1)), top = table_->shape.ny;
+    const auto parse = [&](Index i) {
+      return parse_rows(rows.subspan(i * step, lesser(step, std::ssize(rows) - i * step)), top + i * step);
+    };
+    parallel_in_order(ceil_div(std::ssize(rows), step), parse, [&](const Rows& parsed) {
+      if (table_->values.size() == 0) first_row_whole_ = parsed.first_whole;
+      table_->values.append(parsed.values);
+      spelling_ += parsed.spelling;
+    });
+    table_->shape.ny += std::ssize(rows);
+    digits_follow_commas_ = digits_follow_commas_ && std::ranges::all_of(rows, [](const Line& row) {
+                              const std::size_t comma = row.text.find(',');
+                              return row.text.find_first_of("0123456789", comma) == comma + 1;
+                            });
+  }
+
+  // The first of them is row y.
+  Rows parse_rows(std::span<const Line> rows, Index y) const {
+    static thread_local Cells cells;
+    Rows parsed;
+    parsed.values.reserve(rows.size() * first_.count);
+    for (const Line& row : rows) {
+      split_row(row, cells);
+      for (Index x = 0; x < first_.count; ++x) {
+        const auto value = parse_cell(cells.texts[x]);
+        if (!value && !(labelled() && x == 0)) refuse_cell(row, cells, x);
+        parsed.values.push_back(value.value_or(y));
+        if (value) parsed.spelling.note(cells.texts[x], row.number);
+      }
+      if (y++ == 0) parsed.first_whole = parsed.spelling.whole();
+    }
+    return parsed;
+  }
+
   // A line of words, or a title that has a number in it but not the shape of a row.
-  bool is_heading(const Line& line, const Cells& row) const {
+  bool is_heading(const Line& line) const {
     Cells cells;
     cells.split(line.text, separator_);
     const auto values = std::ranges::count_if(cells.texts, looks_like_value);
     if (values == 0) return true;
     // pandas heads unnamed columns with their numbers, over a blank corner.
     bool numbers_columns =
-        cells.indent == row.indent + 1 && cells.count() + 1 == row.count() && &line != &lines_.back();
+        cells.indent == last_.indent + 1 && cells.count() + 1 == last_.count && line.number != last_line_;
     for (Index i = 0; i < cells.count(); ++i) numbers_columns &= cells.texts[i] == std::to_string(i);
-    return numbers_columns || (cells.count() != row.count() && values < cells.count() &&
+    return numbers_columns || (cells.count() != last_.count && values < cells.count() &&
                                (2 * values <= cells.count() ||
-                                (cells.count() < row.count() && !looks_like_value(cells.texts[0]))));
+                                (cells.count() < last_.count && !looks_like_value(cells.texts[0]))));
   }
 
   void split_row(const Line& row, Cells& cells) const {
     cells.split(row.text, separator_);
-    if (cells.count() == first_.count() && cells.indent == first_.indent && cells.count() > 0) return;
+    if (cells.count() == first_.count && cells.indent == first_.indent && cells.count() > 0) return;
     for (Index x = 0; x < cells.count(); ++x) {
       if (!parse_cell(cells.texts[x])) refuse_cell(row, cells, x);
     }
     const bool shifted = cells.indent != first_.indent;
     file_.refuse(fmt::format(
         "line {} has {} values{}, but line {} has {}{}. Is a cell empty{}?", row.number, cells.count(),
-        shifted ? fmt::format(" from column {}", cells.indent + 1) : "", rows_[0].number, first_.count(),
+        shifted ? fmt::format(" from column {}", cells.indent + 1) : "", first_line_, first_.count,
         shifted ? fmt::format(" from column {}", first_.indent + 1) : "",
         separator_ == ',' ? ", or is the comma also a decimal mark or a thousands separator" : ""));
   }
@@ -174,8 +226,8 @@ class TableReader {
                              grouped ? ". Save the table without thousands separators" : ""));
   }
 
-  void check_spelling(const Spelling& all) const {
-    const auto& [point, comma, unmarked] = all;
+  void check_spelling() const {
+    const auto& [point, comma, unmarked] = spelling_;
     if (point.line != 0 && comma.line != 0) {
       file_.refuse(
           fmt::format("{} on line {} has a comma and {} on line {} a point. Use one decimal mark, and no "
@@ -191,30 +243,25 @@ class TableReader {
                     suspect.line, excerpt(suspect.example)));
   }
 
-  std::string doubt_of(const Table& table, const Spelling& first_row, const Spelling& all) const {
-    const auto digit_after_comma = [](const Line& row) {
-      const std::size_t comma = row.text.find(',');
-      return row.text.find_first_of("0123456789", comma) == comma + 1;
-    };
-    if (separator_ == ',' && table.shape.nx == 2 && all.whole() &&
-        std::ranges::all_of(rows_, digit_after_comma)) {
+  std::string doubt() const {
+    if (separator_ == ',' && first_.count == 2 && spelling_.whole() && digits_follow_commas_) {
       return "it may be one column with decimal commas; if so, use decimal points";
     }
-    if (header_.count() == 0 && first_row.whole() && !all.whole() &&
-        counts_up(table.values.data(), table.shape.nx, 1)) {
+    if (header_.count == 0 && first_row_whole_ && !spelling_.whole() && table_->counts_up(first_.count, 1)) {
       return "its first line may be a header that numbers the columns; if so, remove it";
     }
-    if (separator_ != ' ' && header_.count() > table.shape.nx)
-      return "its header names a column that is empty";
+    if (separator_ != ' ' && header_.count > first_.count) return "its header names a column that is empty";
     return {};
   }
 
   const SourceFile& file_;
-  std::string text_;
-  std::vector<Line> lines_;
-  std::span<const Line> rows_;  // the lines after the headings
   char separator_ = ' ';
-  Cells header_, first_;  // the last heading, and the first row
+  Shape header_, first_, last_;           // the last heading, and the first and last rows
+  Index first_line_ = 0, last_line_ = 0;  // the numbers of the first row and of the file's last line
+  Index lines_ = 0;                       // without the headings found so far
+  std::unique_ptr<Table> table_ = std::make_unique<Table>();
+  Spelling spelling_;
+  bool first_row_whole_ = false, digits_follow_commas_ = true;
 };
 
 }  // namespace

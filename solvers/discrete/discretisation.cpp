@@ -58,10 +58,9 @@ class Assembly {
                            face.flux * mesh.length(face.x, face.y, face.side) / medium_.scale;
     }
     overview.floating.labels.for_each(area_, [&](const Run& run) {
-      if (run.label == 0 || overview.excess[run.label] == 0) return;
-      for (Index x = run.x0; x < run.x1; ++x) {
-        rhs[area_.offset(x, run.y)] -= overview.excess[run.label] * mesh.share(x, run.y);
-      }
+      const double excess = overview.excess[run.label];
+      if (excess == 0) return;
+      for (Index x = run.x0; x < run.x1; ++x) rhs[area_.offset(x, run.y)] -= excess * mesh.share(x, run.y);
     });
     clear_fixed_nodes(rhs);
   }
@@ -204,7 +203,7 @@ Outline outline_of(const Problem& problem) {
   Outline outline{Mesh(problem.grid).topology, std::nullopt, 0};
   if (is_uniform(problem)) outline.interior = Interior{{}, source_varies(problem)};
   // Two runs a row for each region, and as many for the parts.
-  const double row_bytes = 2 * (sizeof(RunMap::Row) + 2 * problem.regions.size() * sizeof(RunMap::Stretch));
+  const double row_bytes = 2 * (sizeof(Index) + 2 * problem.regions.size() * sizeof(RunMap::Stretch));
   if (!problem.regions.empty()) outline.bytes = row_bytes * problem.grid.size.ny;
   return outline;
 }

@@ -19,8 +19,8 @@ struct Moment {
   }
 };
 
-std::vector<double> floating_means(const Mesh& mesh, const Parts& floating, const FieldReader& field) {
-  std::vector<Moment> moments(floating.count + 1);
+Spool<Moment> floating_moments(const Mesh& mesh, const Parts& floating, const FieldReader& field) {
+  Spool<Moment> moments(floating.count + 1);
   add_up<Moment>(chunks_of(mesh.all()), moments, [&](Rect area, Tally<Moment>& tally) {
     Scratch values(area.count());
     field(area, values.data());
@@ -30,9 +30,7 @@ std::vector<double> floating_means(const Mesh& mesh, const Parts& floating, cons
         tally.add(run.label, {mesh.weighted_sum(run, [&](Index i) { return u[i]; }), mesh.share(run)});
     });
   });
-  std::vector<double> means(moments.size());
-  for (Label part = 1; part <= floating.count; ++part) means[part] = moments[part].sum / moments[part].cells;
-  return means;
+  return moments;
 }
 
 void fill_role(const Medium& medium, Role role, Rect area, double value, double* out) {
@@ -76,17 +74,18 @@ FieldReader flux_field(const Medium& medium, FieldReader field, Side high) {
 FieldReader presented_field(const Discretisation& discretisation, FieldReader iterate, bool centre) {
   const Medium& medium = discretisation.medium();
   const Parts& floating = discretisation.overview().floating;
-  std::shared_ptr<const std::vector<double>> means;
+  std::shared_ptr<const Spool<Moment>> moments;
   if (centre && floating.count > 0)
-    means = std::make_shared<std::vector<double>>(floating_means(medium.mesh, floating, iterate));
-  return [&medium, &floating, means, iterate = std::move(iterate)](Rect area, double* out) {
+    moments = std::make_shared<Spool<Moment>>(floating_moments(medium.mesh, floating, iterate));
+  return [&medium, &floating, moments, iterate = std::move(iterate)](Rect area, double* out) {
     iterate(area, out);
     if (medium.has_holes) fill_role(medium, Role::kInactive, area, std::nan(""), out);
-    if (!means) return;
+    if (!moments) return;
     floating.labels.for_each(area, [&](const Run& run) {
       if (run.label == 0) return;
       double* u = out + area.offset(run.x0, run.y);
-      std::for_each(u, u + run.count(), [mean = (*means)[run.label]](double& value) { value -= mean; });
+      const Moment moment = (*moments)[run.label];
+      std::for_each(u, u + run.count(), [mean = moment.sum / moment.cells](double& value) { value -= mean; });
     });
   };
 }

@@ -16,14 +16,18 @@ namespace {
 
 // What the faces show, whatever the order in which they are met.
 struct Contacts {
-  std::vector<bool> anchored;         // by part
-  std::vector<std::uint8_t> touched;  // by part: a bit for each Side
-  std::set<const EdgeSegment*> used;
+  static constexpr int kAnchor = 4;
+
+  Spool<std::uint8_t> touched;  // by part: a bit for each Side, and one for anything that anchors it
+  std::set<const EdgeSegment*> used = {};
   Index fixed_nodes = 0;
+
+  void touch(Label part, int what) { touched.set(part, touched[part] | 1 << what); }
+  bool touches(Label part, int what) const { return (touched[part] >> what & 1) != 0; }
 };
 
 Contacts find_contacts(const Medium& medium, const Parts& parts) {
-  Contacts contacts{std::vector<bool>(parts.count + 1), std::vector<std::uint8_t>(parts.count + 1), {}};
+  Contacts contacts{Spool<std::uint8_t>(parts.count + 1)};
   std::mutex mutex;
   const std::vector<Rect> areas = areas_with_faces(medium);
   parallel_for(std::ssize(areas), [&](Index i) {
@@ -33,9 +37,9 @@ Contacts find_contacts(const Medium& medium, const Parts& parts) {
     contacts.fixed_nodes += fixed;
     for (const Face& face : faces) {
       const Label part = parts.labels.at(face.x, face.y);
-      if (face.h > 0) contacts.anchored[part] = true;
+      if (face.h > 0) contacts.touch(part, Contacts::kAnchor);
       if (face.segment == nullptr) continue;
-      contacts.touched[part] |= 1 << face.side;
+      contacts.touch(part, face.side);
       contacts.used.insert(face.segment);
     }
   });
@@ -57,8 +61,8 @@ void refuse_idle_segments(const Problem& problem, const std::set<const EdgeSegme
   }
 }
 
-void anchor_by_reaction(const Medium& medium, const Parts& parts, std::vector<bool>& anchored) {
-  if (medium.reaction.zero() || std::count(anchored.begin() + 1, anchored.end(), false) == 0) return;
+void anchor_by_reaction(const Medium& medium, const Parts& parts, Contacts& contacts) {
+  if (medium.reaction.zero()) return;
   std::mutex mutex;
   const std::vector<Rect> chunks = chunks_of(medium.mesh.all());
   parallel_for(std::ssize(chunks), [&](Index i) {
@@ -67,7 +71,7 @@ void anchor_by_reaction(const Medium& medium, const Parts& parts, std::vector<bo
     {
       const std::lock_guard lock(mutex);
       parts.labels.for_each(area, [&](const Run& run) {
-        if (run.label != 0 && !anchored[run.label]) doubtful.push_back(run);
+        if (run.label != 0 && !contacts.touches(run.label, Contacts::kAnchor)) doubtful.push_back(run);
       });
     }
     if (doubtful.empty()) return;
@@ -76,7 +80,8 @@ void anchor_by_reaction(const Medium& medium, const Parts& parts, std::vector<bo
     const std::lock_guard lock(mutex);
     for (const Run& run : doubtful) {
       const double* c = &reaction[area.offset(run.x0, run.y)];
-      if (std::any_of(c, c + run.count(), [](double value) { return value > 0; })) anchored[run.label] = true;
+      if (std::any_of(c, c + run.count(), [](double value) { return value > 0; }))
+        contacts.touch(run.label, Contacts::kAnchor);
     }
   });
 }
@@ -99,12 +104,11 @@ void anchor_by_reaction(const Medium& medium, const Parts& parts, std::vector<bo
 }
 
 void balance_floating_parts(const Medium& medium, Overview& found) {
-  const std::vector<Supply> supplies = supplies_of(medium, found.floating);
-  found.excess.resize(supplies.size());
+  const Spool<Supply> supplies = supplies_of(medium, found.floating);
   for (Label part = 1; part <= found.floating.count; ++part) {
-    const Supply& supply = supplies[part];
+    const Supply supply = supplies[part];
     if (!supply.balances()) refuse_imbalance(medium, found.floating, part, supply);
-    found.excess[part] = supply.net / supply.cells / medium.scale;
+    found.excess.push_back(supply.net / supply.cells / medium.scale);
     if (supply.gross > 0)
       found.worst_imbalance = std::max(found.worst_imbalance, std::abs(supply.net) / supply.gross);
     // A point with no neighbour has no equation.
@@ -116,19 +120,19 @@ void balance_floating_parts(const Medium& medium, Overview& found) {
 }  // namespace
 
 Overview overview_of(const Medium& medium) {
-  Parts parts = connected_parts(medium);
+  const Parts parts = connected_parts(medium);
   Contacts contacts = find_contacts(medium, parts);
   refuse_idle_segments(medium.problem, contacts.used);
-  anchor_by_reaction(medium, parts, contacts.anchored);
+  anchor_by_reaction(medium, parts, contacts);
 
   Overview found;
   found.free_points = medium.domain_points - contacts.fixed_nodes;
-  for (const std::uint8_t sides : contacts.touched) {
-    found.path_along_x |= (sides >> kLeft & sides >> kRight & 1) != 0;
-    found.path_along_y |= (sides >> kBottom & sides >> kTop & 1) != 0;
+  for (Label part = 1; part <= parts.count; ++part) {
+    found.path_along_x |= contacts.touches(part, kLeft) && contacts.touches(part, kRight);
+    found.path_along_y |= contacts.touches(part, kBottom) && contacts.touches(part, kTop);
   }
-  contacts.anchored.flip();
-  found.floating = select_parts(std::move(parts), contacts.anchored);
+  found.floating =
+      select_parts(parts, [&](Label part) { return !contacts.touches(part, Contacts::kAnchor); });
   if (found.floating.count > 0) balance_floating_parts(medium, found);
   return found;
 }

@@ -1,8 +1,6 @@
 // What has to be known of a problem as a whole before any of it is assembled.
 #pragma once
 
-#include <vector>
-
 #include "solvers/discrete/parts.hpp"
 
 namespace gridsolve {
@@ -12,7 +10,7 @@ struct Overview {
   Parts floating;
   // By floating part: its net supply over its size in cells. Taking this from each cell leaves a solvable
   // system.
-  std::vector<double> excess;
+  Spool<double> excess{1};
   double worst_imbalance = 0;  // the largest net supply of a floating part, over its gross supply
   bool singular = false;       // some floating part has more than one point
   Index free_points = 0;

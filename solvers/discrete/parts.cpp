@@ -11,87 +11,104 @@ namespace {
 class Sets {
  public:
   Label add() {
-    if (std::ssize(parent_) == std::numeric_limits<Label>::max()) refuse("regions", "the holes are too many");
-    parent_.push_back(static_cast<Label>(parent_.size()));
-    return parent_.back();
+    if (parent_.size() == std::numeric_limits<Label>::max()) refuse("regions", "the holes are too many");
+    const auto member = static_cast<Label>(parent_.size());
+    parent_.push_back(member);
+    return member;
   }
 
   void join(Label a, Label b) {
-    if (a == 0 || b == 0) return;
+    if (a == 0 || b == 0 || a == b) return;
     a = root(a);
     b = root(b);
-    parent_[std::max(a, b)] = std::min(a, b);
+    parent_.set(std::max(a, b), std::min(a, b));
   }
 
   // Each member's set, counting sets from 1. Parents are lower than their children, so one pass does it.
-  std::vector<Label> number(Label& count) && {
-    for (Label i = 1; i < std::ssize(parent_); ++i)
-      parent_[i] = parent_[i] == i ? ++count : parent_[parent_[i]];
+  Spool<Label> number(Label& count) && {
+    for (Label i = 1; i < parent_.size(); ++i)
+      parent_.set(i, parent_[i] == i ? ++count : parent_[parent_[i]]);
     return std::move(parent_);
   }
 
  private:
   Label root(Label i) {
-    while (parent_[i] != i) i = parent_[i] = parent_[parent_[i]];
+    for (Label parent = parent_[i]; parent != i; parent = parent_[i]) {
+      const Label grandparent = parent_[parent];
+      parent_.set(i, grandparent);
+      i = grandparent;
+    }
     return i;
   }
 
-  std::vector<Label> parent_{0};
+  Spool<Label> parent_{1};
 };
 
-void join_rows(const RunMap::Row& lower, const RunMap::Row& upper, Sets& sets) {
-  for (auto a = lower.begin(), b = upper.begin(); a != lower.end();) {
-    sets.join(a->label, b->label);
+// Calls visit(lower label, upper label) wherever two stretches touch. It may change the upper one.
+void for_each_contact(const RunMap::Row& lower, RunMap::Row& upper, auto visit) {
+  auto b = upper.begin();
+  for (auto a = lower.begin(); a != lower.end();) {
+    visit(a->label, b->label);
     const auto end = std::min(a->end, b->end);
     a += a->end == end ? 1 : 0;
     b += b->end == end ? 1 : 0;
   }
 }
 
-void relabel(RunMap& map, const std::vector<Label>& fresh) {
-  map.fill = fresh[map.fill];
-  parallel_for(std::ssize(map.rows), [&](Index y) {
-    RunMap::Row row;
-    row.reserve(map.rows[y].size());
-    for (const auto [end, label] : map.rows[y]) RunMap::extend(row, end, fresh[label]);
-    map.rows[y] = RunMap::Row(row.begin(), row.end());
+// Gives each run of the domain a member of its part's set: that of a run below it, or else a new one.
+RunMap::Row label_row(const Medium& medium, Index y, const RunMap::Row& below, Sets& sets) {
+  constexpr Label kUnknown = -1;
+  RunMap::Row row;
+  for (const auto [end, cover] : medium.regions.labels.row(y)) {
+    RunMap::extend(row, end, medium.cover(cover).role == Role::kDomain ? kUnknown : 0);
+  }
+  for_each_contact(below, row, [&](Label lower, Label& upper) {
+    if (upper == kUnknown && lower != 0) upper = lower;
+    sets.join(lower, upper);
   });
+  for (RunMap::Stretch& stretch : row) {
+    if (stretch.label == kUnknown) stretch.label = sets.add();
+  }
+  if (medium.mesh.topology.x.periodic) sets.join(row.front().label, row.back().label);
+  return row;
+}
+
+RunMap relabelled(const RunMap& map, const Spool<Label>& fresh) {
+  if (map.rows() == 0) return RunMap(fresh[map.at(0, 0)]);
+  RunMap result;
+  const auto relabel_row = [&](Index y) {
+    RunMap::Row row;
+    for (const auto [end, label] : map.row(y)) RunMap::extend(row, end, fresh[label]);
+    return row;
+  };
+  parallel_in_order(map.rows(), relabel_row, [&](const RunMap::Row& row) { result.add_row(row); });
+  return result;
 }
 
 }  // namespace
 
 Parts connected_parts(const Medium& medium) {
   if (medium.domain_points == 0) return {};
-  if (!medium.has_holes) return {{{}, 1}, 1};
-  const Topology& topology = medium.mesh.topology;
-  Parts parts{{std::vector<RunMap::Row>(topology.y.size)}};
-  std::vector<RunMap::Row>& rows = parts.labels.rows;
+  if (!medium.has_holes) return {RunMap(1), 1};
+  const Axis axis = medium.mesh.topology.y;
   Sets sets;
-  for (Index y = 0; y < topology.y.size; ++y) {
-    RunMap::Row& row = rows[y];
-    row.reserve(medium.regions.labels.rows[y].size());
-    for (const auto [end, cover] : medium.regions.labels.rows[y]) {
-      const Label before = row.empty() ? 0 : row.back().label;
-      RunMap::extend(row, end,
-                     medium.cover(cover).role != Role::kDomain ? 0
-                     : before != 0                             ? before
-                                                               : sets.add());
-    }
-    if (topology.x.periodic) sets.join(row.front().label, row.back().label);
-    if (y > 0) join_rows(rows[y - 1], row, sets);
-  }
-  if (topology.y.periodic) join_rows(rows.back(), rows.front(), sets);
-  relabel(parts.labels, std::move(sets).number(parts.count));
+  RunMap members;
+  RunMap::Row row;
+  for (Index y = 0; y < axis.size; ++y) members.add_row(row = label_row(medium, y, row, sets));
+  if (axis.periodic) for_each_contact(members.row(0), row, [&](Label a, Label b) { sets.join(a, b); });
+  Parts parts;
+  parts.labels = relabelled(members, std::move(sets).number(parts.count));
   return parts;
 }
 
-Parts select_parts(Parts parts, const std::vector<bool>& kept) {
-  std::vector<Label> fresh(parts.count + 1);
-  parts.count = 0;
-  for (Label label = 1; label < std::ssize(fresh); ++label) fresh[label] = kept[label] ? ++parts.count : 0;
-  if (parts.count == 0) return {};
-  relabel(parts.labels, fresh);
-  return parts;
+Parts select_parts(const Parts& parts, const std::function<bool(Label)>& keep) {
+  Parts kept;
+  Spool<Label> fresh(parts.count + 1);
+  for (Label label = 1; label <= parts.count; ++label) {
+    if (keep(label)) fresh.set(label, ++kept.count);
+  }
+  if (kept.count > 0) kept.labels = relabelled(parts.labels, fresh);
+  return kept;
 }
 
 }  // namespace gridsolve

@@ -86,22 +86,27 @@ std::string title_of(const Region& region) {
 RegionMap map_regions(const Problem& problem) {
   const Extent size = problem.grid.size;
   const int count = static_cast<int>(problem.regions.size());
-  if (count == 0) return {{}, {Cover{}}};
+  if (count == 0) return {RunMap(), {Cover{}}};
   if (size.nx > std::numeric_limits<std::int32_t>::max()) {
     refuse(problem.regions[0].origin, "a grid with regions has at most 2147483647 columns");
   }
   CoverTable table(problem.regions);
-  RunMap map{std::vector<RunMap::Row>(size.ny)};
+  RunMap map;
   std::vector<std::atomic<bool>> selects(count);
   const std::vector<Rect> bands = bands_of(size);
-  parallel_for(std::ssize(bands), [&](Index b) {
+  const auto rows_of_band = [&](Index b) {
     const Rect band = bands[b];
     Scratch<Label> labels(band.count());
     std::fill_n(labels.data(), band.count(), 0);
     for (int i = 0; i < count; ++i) {
       if (lay_region(problem, i + 1, band, table, labels.data())) selects[i] = true;
     }
-    for (Index y = band.y0; y < band.y1; ++y) map.rows[y] = encode(&labels[band.offset(0, y)], size.nx);
+    std::vector<RunMap::Row> rows;
+    for (Index y = band.y0; y < band.y1; ++y) rows.push_back(encode(&labels[band.offset(0, y)], size.nx));
+    return rows;
+  };
+  parallel_in_order(std::ssize(bands), rows_of_band, [&](const std::vector<RunMap::Row>& rows) {
+    for (const RunMap::Row& row : rows) map.add_row(row);
   });
   for (int i = 0; i < count; ++i) {
     if (selects[i]) continue;

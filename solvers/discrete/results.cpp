@@ -65,10 +65,9 @@ Statistics measure(const Medium& medium, const FieldReader& field, Rect area) {
   });
   const auto total = [&](const double* plane, auto term) {
     double sum = 0;
-    RunMap{}.for_each(area, [&](const Run& row) {
-      const double* first = plane + area.offset(row.x0, row.y);
-      sum += medium.mesh.weighted_sum(row, [&](Index i) { return term(first[i]); });
-    });
+    for (Index y = area.y0; y < area.y1; ++y, plane += area.width()) {
+      sum += medium.mesh.weighted_sum({y, area.x0, area.x1, 0}, [&](Index i) { return term(plane[i]); });
+    }
     return sum;
   };
   const auto budget = [&] {
@@ -146,7 +145,7 @@ double periodic_flux(const Medium& medium, const FieldReader& field, Side low) {
 // Returns the budget of all faces together.
 Budget add_fluxes(const Medium& medium, const FieldReader& field, NamedValues& flux) {
   const Accounts accounts(medium.problem);
-  std::vector<Budget> budgets(accounts.all() + 1);
+  Spool<Budget> budgets(accounts.all() + 1);
   add_up<Budget>(areas_with_faces(medium), budgets, [&](Rect area, Tally<Budget>& tally) {
     std::vector<Face> faces = faces_of(medium, area);
     if (faces.empty()) return;
@@ -157,11 +156,11 @@ Budget add_fluxes(const Medium& medium, const FieldReader& field, NamedValues& f
   });
   for (const Side low : {kLeft, kBottom}) {
     if (!medium.mesh.periodic(low)) continue;
-    budgets[low].net = periodic_flux(medium, field, low);
-    budgets[opposite(low)].net = 0 - budgets[low].net;
+    budgets.set(low, {periodic_flux(medium, field, low)});
+    budgets.set(opposite(low), {0 - budgets[low].net});
   }
   for (Label i = 0; i < accounts.all(); ++i) flux.emplace_back(accounts.names[i], budgets[i].net);
-  return budgets.back();
+  return budgets[accounts.all()];
 }
 
 void add_floating_notes(const Medium& medium, const Overview& overview, std::vector<std::string>& notes) {

@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "layouts/geometry.hpp"
+#include "solvers/discrete/scratch.hpp"
+#include "solvers/spool.hpp"
 
 namespace gridsolve {
 
@@ -20,15 +21,16 @@ struct Run {
 };
 
 // A label for each grid point, run-length coded, so that its size follows the detail and not the grid.
-struct RunMap {
+class RunMap {
+ public:
   struct Stretch {
     std::int32_t end;
     Label label;
   };
   using Row = std::vector<Stretch>;
 
-  std::vector<Row> rows;  // none: every point has the label `fill`
-  Label fill = 0;
+  // Until rows are added, every point has the label `fill`.
+  explicit RunMap(Label fill = 0) : fill_(fill) {}
 
   // Carries a row on to column `end`.
   static void extend(Row& row, Index end, Label label) {
@@ -36,28 +38,55 @@ struct RunMap {
     row.push_back({static_cast<std::int32_t>(end), label});
   }
 
+  void add_row(const Row& row) {
+    stretches_.append(row);
+    starts_.push_back(stretches_.size());
+  }
+
+  Index rows() const { return starts_.size() - 1; }
+  Row row(Index y) const {
+    Row row(starts_[y + 1] - starts_[y]);
+    stretches_.read(starts_[y], row);
+    return row;
+  }
+
   // Visits the runs of `area`, cut to fit it, in row order.
   template <class Visit>
   void for_each(Rect area, Visit visit) const {
     if (area.empty()) return;
+    Scratch<Stretch> stretches(rows() == 0 ? 0 : area.width());
     for (Index y = area.y0; y < area.y1; ++y) {
-      if (rows.empty()) {
-        visit(Run{y, area.x0, area.x1, fill});
+      if (rows() == 0) {
+        visit(Run{y, area.x0, area.x1, fill_});
         continue;
       }
-      auto stretch = find(area.x0, y);
-      for (Index x = area.x0; x < area.x1; x = stretch++->end) {
-        visit(Run{y, x, lesser(stretch->end, area.x1), stretch->label});
+      const Index first = find(area.x0, y), last = find(area.x1 - 1, y);
+      stretches_.read(first, std::span(stretches.data(), last + 1 - first));
+      for (Index x = area.x0, i = 0; x < area.x1; x = stretches[i++].end) {
+        visit(Run{y, x, lesser(stretches[i].end, area.x1), stretches[i].label});
       }
     }
   }
 
-  Label at(Index x, Index y) const { return rows.empty() ? fill : find(x, y)->label; }
+  Label at(Index x, Index y) const { return rows() == 0 ? fill_ : stretches_[find(x, y)].label; }
 
  private:
-  Row::const_iterator find(Index x, Index y) const {
-    return std::partition_point(rows[y].begin(), rows[y].end(), [x](Stretch s) { return s.end <= x; });
+  Index find(Index x, Index y) const {
+    Index low = starts_[y], high = starts_[y + 1] - 1;
+    while (low < high) {
+      const Index middle = (low + high) / 2;
+      if (stretches_[middle].end <= x) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
   }
+
+  Label fill_;
+  Spool<Stretch> stretches_;
+  Spool<Index> starts_{1};  // of each row, and the end of the last
 };
 
 // The smallest rectangle around both.

@@ -88,13 +88,14 @@ bool Supply::balances() const {
   return std::abs(net) <= rounding + std::min(roughness / 6, ceiling);
 }
 
-std::vector<Supply> supplies_of(const Medium& medium, const Parts& parts) {
-  std::vector<Supply> supplies(parts.count + 1);
-  parts.labels.for_each(medium.mesh.all(), [&](const Run& run) {
-    if (run.label != 0) supplies[run.label] += {.cells = medium.mesh.share(run), .points = run.count()};
+Spool<Supply> supplies_of(const Medium& medium, const Parts& parts) {
+  Spool<Supply> supplies(parts.count + 1);
+  add_up<Supply>(chunks_of(medium.mesh.all()), supplies, [&](Rect area, Tally<Supply>& tally) {
+    parts.labels.for_each(area, [&](const Run& run) {
+      if (run.label != 0) tally.add(run.label, {.cells = medium.mesh.share(run), .points = run.count()});
+    });
+    add_sources(medium, parts, area, tally);
   });
-  add_up<Supply>(chunks_of(medium.mesh.all()), supplies,
-                 [&](Rect area, Tally<Supply>& tally) { add_sources(medium, parts, area, tally); });
   add_up<Supply>(areas_with_faces(medium), supplies,
                  [&](Rect area, Tally<Supply>& tally) { add_fluxes(medium, parts, area, tally); });
   return supplies;

@@ -1,16 +1,14 @@
 // What sources and prescribed fluxes put into a part that nothing anchors.
 #pragma once
 
-#include <vector>
-
 #include "solvers/discrete/parts.hpp"
 
 namespace gridsolve {
 
 struct Supply {
   double net = 0, gross = 0;
-  double roughness =
-      0;  // the magnitudes of the terms' second differences, which bound the quadrature's error
+  // The magnitudes of the terms' second differences, which bound the quadrature's error.
+  double roughness = 0;
   double cells = 0;
   Index points = 0;
 
@@ -20,6 +18,6 @@ struct Supply {
 };
 
 // By part. The sums do not depend on the number of threads.
-std::vector<Supply> supplies_of(const Medium& medium, const Parts& parts);
+Spool<Supply> supplies_of(const Medium& medium, const Parts& parts);
 
 }  // namespace gridsolve

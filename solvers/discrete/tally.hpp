@@ -16,8 +16,12 @@ class Tally {
  public:
   void add(Label label, const T& amount) { amounts_[label] += amount; }
 
-  void add_to(std::vector<T>& totals) const {
-    for (const auto& [label, amount] : amounts_) totals[label] += amount;
+  void add_to(Spool<T>& totals) const {
+    for (const auto& [label, amount] : amounts_) {
+      T total = totals[label];
+      total += amount;
+      totals.set(label, total);
+    }
   }
 
  private:
@@ -26,19 +30,23 @@ class Tally {
 
 // Tallies the areas in parallel, and adds them to the totals in order.
 template <class T>
-void add_up(const std::vector<Rect>& areas, std::vector<T>& totals,
+void add_up(const std::vector<Rect>& areas, Spool<T>& totals,
             const std::function<void(Rect, Tally<T>&)>& count) {
-  std::vector<Tally<T>> tallies(areas.size());
-  parallel_for(std::ssize(areas), [&](Index i) { count(areas[i], tallies[i]); });
-  for (const Tally<T>& tally : tallies) tally.add_to(totals);
+  const auto tally_area = [&](Index i) {
+    Tally<T> tally;
+    count(areas[i], tally);
+    return tally;
+  };
+  parallel_in_order(std::ssize(areas), tally_area, [&](const Tally<T>& tally) { tally.add_to(totals); });
 }
 
 // The same for a single total.
 template <class T>
 T sum_over(const std::vector<Rect>& areas, const std::function<T(Rect)>& count) {
-  std::vector<T> total(1);
-  add_up<T>(areas, total, [&](Rect area, Tally<T>& tally) { tally.add(0, count(area)); });
-  return total[0];
+  T total{};
+  parallel_in_order(
+      std::ssize(areas), [&](Index i) { return count(areas[i]); }, [&](const T& part) { total += part; });
+  return total;
 }
 
 }  // namespace gridsolve

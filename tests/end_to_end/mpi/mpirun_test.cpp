@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <cstring>
+#include <random>
 
 #include "tests/end_to_end/support/sandbox.hpp"
 
@@ -115,6 +116,29 @@ TEST_F(Mpirun, AFaultOnAnyRankEndsAllWithOneMessage) {
   EXPECT_THAT(files(), ElementsAre("wall.yaml"));
   expect_one_error(run(2, "--size 1e6 --method jacobi"), 1, "the 2 ranks on this node need");
   expect_one_error(script(2, "exec gridsolve run --size 6$R"), 2, "different arguments");
+}
+
+// A table, and regions with a part at every third point: each is more than a rank keeps in memory.
+TEST_F(Mpirun, KeepsWhatSpansTheWholeGridInScratchFiles) {
+  std::mt19937 random(1);
+  std::string table;
+  for (int p = 1; p <= 1200 * 1200; ++p)
+    table += std::string(random() % 5 < 3 ? "1" : "0") + (p % 1200 == 0 ? "\n" : " ");
+  write("holes.txt", table);
+  write("pores.yaml", R"yaml(
+boundary: {left: {value: 1}, right: {value: 0}, bottom: periodic, top: periodic}
+regions: [{where: {file: holes.txt, first_row: top}, inactive: true}]
+initial: "x * y"
+solver: {method: jacobi, sweeps: 3}
+)yaml");
+  ASSERT_EQ(gridsolve("run pores.yaml -o alone.h5").status, 0);
+  const Finished spread = script(3, "TMPDIR=$PWD exec gridsolve run pores.yaml -o spread.h5");
+  ASSERT_EQ(spread.status, 0) << spread;
+  EXPECT_TRUE(same_bits("spread.h5", "alone.h5"));
+  EXPECT_THAT(files(),
+              ElementsAre("alone.h5", "holes.txt", "pores.yaml", "rank.sh", "spread.h5", "wall.yaml"));
+  expect_one_error(script(2, "[ $R = 1 ] && export TMPDIR=missing\nexec gridsolve run pores.yaml"), 1,
+                   "scratch file in missing");
 }
 
 TEST_F(Mpirun, LeavesOutRanksThatTheGridHasNoWorkFor) {

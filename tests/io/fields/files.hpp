@@ -8,6 +8,7 @@
 #include "io/fields/field_file.hpp"
 #include "solvers/errors.hpp"
 #include "tests/end_to_end/support/sandbox.hpp"
+#include "tests/support/spool_limit.hpp"
 
 namespace gridsolve {
 

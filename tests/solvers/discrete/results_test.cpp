@@ -1,6 +1,10 @@
 // Problems whose discrete answers are known exactly.
 
+#include <numeric>
+#include <random>
+
 #include "tests/solvers/discrete/problems.hpp"
+#include "tests/support/spool_limit.hpp"
 
 namespace gridsolve {
 namespace {
@@ -125,6 +129,42 @@ TEST(FloatingParts, EachGetZeroMean) {
   EXPECT_THAT(solved.flux.at("right"), near(3));
   EXPECT_THAT(solved.results.notes, ElementsAre(HasSubstr("2 connected parts")));
   EXPECT_EQ(solved.system.free_points(), 12);
+}
+
+// Flood fill finds the parts here.
+TEST(FloatingParts, AreFoundAlikeInMemoryAndInScratchFiles) {
+  std::mt19937 random(7);
+  for (int trial = 0; trial < 16; ++trial) {
+    const SpoolLimit limit(trial % 2 == 0 ? spool_memory() : 40);
+    const Index nx = 2 + random() % 60, ny = 2 + random() % 60;
+    std::vector<int> part(nx * ny);  // -1: a hole
+    for (Index p = 1; p < nx * ny; ++p) part[p] = p == 1 || random() % 100 < 42 ? -1 : 0;
+    Problem problem =
+        insulated({{nx, ny}, 1.0 * nx, 1.0 * ny, {}, Centering::kCell, (trial & 2) != 0, (trial & 4) != 0});
+    problem.regions = {
+        {.where = field([=](double x, double y) { return part[Index(y) * nx + Index(x)] < 0; }),
+         .inactive = true}};
+    const Discretisation system(problem);
+    const Topology topology = system.topology();
+
+    std::vector<double> iterate(nx * ny), sums{0}, sizes{0};
+    std::iota(iterate.begin(), iterate.end(), 0);
+    const std::function<void(Index, Index)> flood = [&](Index x, Index y) {
+      if (!topology.x.has(x) || !topology.y.has(y)) return;
+      const Index p = topology.y.wrap(y) * nx + topology.x.wrap(x);
+      if (part[p] != 0) return;
+      part[p] = static_cast<int>(sums.size()) - 1, sums.back() += iterate[p], ++sizes.back();
+      flood(x - 1, y), flood(x + 1, y), flood(x, y - 1), flood(x, y + 1);
+    };
+    for (Index p = 0; p < nx * ny; ++p) sums.push_back(0), sizes.push_back(0), flood(p % nx, p / nx);
+
+    const std::vector<double> u =
+        read_all(presented_field(system, reader_of(iterate, {nx, ny}), true), {nx, ny});
+    for (Index p = 0; p < nx * ny; ++p) {
+      const double centred = part[p] < 0 ? std::nan("") : iterate[p] - sums[part[p]] / sizes[part[p]];
+      ASSERT_THAT(u[p], testing::NanSensitiveDoubleNear(centred, 1e-9)) << trial;
+    }
+  }
 }
 
 TEST(FloatingParts, AreAnchoredByAReactionAnywhereInThem) {
