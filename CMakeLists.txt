@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(gridsolve VERSION 0.1.0 DESCRIPTION "Steady diffusion on a 2D grid" LANGUAGES C CXX)
+project(gridsolve VERSION 0.2.0 DESCRIPTION "Steady diffusion on a 2D grid" LANGUAGES C CXX)
 
 option(GRIDSOLVE_TESTS "Build the tests" ON)
 option(GRIDSOLVE_WERROR "Treat compiler warnings as errors" OFF)

@@ -38,7 +38,10 @@ class Backend {
     arrive();
     return run(pass);
   }
-  // Returns to the iterate from before the last pass, which was undoable.
+  // How many passes to run before waiting for their totals. All but the last are deferred, and only the
+  // first may be undoable.
+  virtual int passes_in_flight() const { return 1; }
+  // Returns to the iterate from before the last undoable pass, which is one of the last passes_in_flight().
   virtual void undo() = 0;
 
   // Fills in what runs multigrid's steps on this system and iterate.

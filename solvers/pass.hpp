@@ -37,10 +37,11 @@ struct Pass {
   Norm norm = Norm::kResidual;
   int checks = 0;
   bool undoable = false;  // a check comes before the last sweep, so the pass may have to be replayed
+  bool deferred = false;  // its totals come out with those of the next pass that is not
 
   // Under MPI, the points that this rank owns. Only they add to the totals, and only they need come out
-  // right. For Gauss-Seidel these are whole rows and nothing else may change: stage k takes rows [y0 - k, y1
-  // - k), or goes on to the last row if the area does.
+  // right. For Gauss-Seidel these are whole rows and nothing else may change: stage k takes the rows k lower,
+  // and goes on to the last row if the area does.
   std::optional<Rect> area = {};
   bool operator==(const Pass&) const = default;
 };

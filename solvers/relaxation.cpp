@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <limits>
+#include <utility>
 
 #include "solvers/errors.hpp"
 #include "solvers/omega.hpp"
@@ -51,27 +52,36 @@ void relax(const System& system, Backend& backend, const SolverSettings& setting
   const Index fuse = backend.execution().fuse.value_or(1), first = outcome.iterations;
   const double start = backend.clock(),
                earlier_seconds = outcome.history.empty() ? 0 : outcome.history.back().seconds;
+  const Index in_flight = check_every > 0 ? fuse * backend.passes_in_flight() : fuse;
 
-  const auto run = [&](Pass pass, Index sweeps) {
-    ++outcome.passes;
-    outcome.fuse = std::max<int>(outcome.fuse, sweeps);
-    pass.undoable = pass.undoable && tests;
-    outcome.ledger.record(pass);
-    return backend.run(pass);
+  // Runs sweeps (done, end], and returns the totals of their checks.
+  const auto run = [&](Index done, Index end, Index every) {
+    std::vector<double> totals;
+    bool undoable = tests && every > 0 && round_up(done + 1, every) < end;
+    for (Index sweeps = 0; done < end; done += sweeps) {
+      sweeps = next_pass(done, end, fuse, every);
+      Pass pass = plan_pass(topology, order, done, sweeps, every, settings.stop);
+      pass.undoable = std::exchange(undoable, false);
+      pass.deferred = done + sweeps < end;
+      ++outcome.passes;
+      outcome.fuse = std::max<int>(outcome.fuse, sweeps);
+      outcome.ledger.record(pass);
+      totals = backend.run(pass);
+    }
+    return totals;
   };
-  // Returns whether the solve ends inside the pass, in which case it is replayed up to there.
+  // Returns whether the solve ends within these sweeps, in which case they are replayed up to there.
   const auto advance = [&](Index sweeps) {
     const Index done = outcome.iterations;
-    const std::vector<double> totals =
-        run(plan_pass(topology, order, done, sweeps, check_every, settings.stop), sweeps);
+    const std::vector<double> totals = run(done, done + sweeps, check_every);
     const double seconds = totals.empty() ? 0 : earlier_seconds + backend.clock() - start;
     for (const double total : totals) {
       outcome.iterations = round_up(outcome.iterations + 1, check_every);
       outcome.history.push_back({outcome.iterations, stopping.norm_of(total), seconds});
       if (!tests || !stopping.ends(outcome)) continue;
-      if (const Index kept = outcome.iterations - done; kept < sweeps) {
+      if (outcome.iterations < done + sweeps) {
         backend.undo();
-        run(plan_pass(topology, order, done, kept, 0, settings.stop), kept);
+        run(done, outcome.iterations, 0);
       }
       return true;
     }
@@ -91,7 +101,8 @@ void relax(const System& system, Backend& backend, const SolverSettings& setting
   };
 
   outcome.status = Status::kInterrupted;
-  while (outcome.iterations < limit && !advance(next_pass(outcome.iterations, limit, fuse, check_every))) {
+  while (outcome.iterations < limit &&
+         !advance(next_pass(outcome.iterations, limit, in_flight, check_every))) {
     if (outcome.iterations < limit && !proceeds()) break;
   }
   if (outcome.status == Status::kInterrupted && outcome.iterations >= limit) end_at_limit(outcome, settings);

@@ -53,6 +53,13 @@ CASES = [
     Case("Jacobi 4096², float32", LAPLACE, (Gridsolve("float64"),), 1.8, with_flags("--precision float32")),
     Case("Jacobi 4096², variable k", VARIABLE, (with_flags("--fuse 1"),), 2.5),
     Case("Jacobi 4096², ranks", LAPLACE, (Gridsolve("threads"),), 0.85, RANKS),
+    Case(
+        "Gauss-Seidel 4096², checked, ranks",
+        Problem(4096, 4096, "gauss-seidel", 512),
+        (Gridsolve("threads", "--check-every 64"),),
+        0.85,
+        replace(RANKS, flags="--check-every 64"),
+    ),
     Case("multigrid 4095²", UNIFORM, (PFMG,), 4),
     Case("multigrid 3000x2000", Problem(3002, 2002), (PFMG,), 4),
     Case("multigrid 4095², against FFTW", UNIFORM, (FFTW,), 1),

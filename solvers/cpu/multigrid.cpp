@@ -19,6 +19,8 @@ using namespace multigrid;
 
 // The rows on each side of a border that its wedge may touch.
 constexpr Index kWedge = kMaxLag + 1;
+// The same from either end of the rows that an MPI rank holds, where a wedge waits for the halo.
+constexpr Index kEndWedge = kMaxLag + 2 * kGhostRows + kWedge;
 constexpr Index kPointsWorthAThread = 8192;
 
 // Adds its own lifetime to `total`.
@@ -48,60 +50,18 @@ class CpuExecutor final : public Executor<H> {
   }
 
   Totals run(const Trip<H>& trip, bool wanted) override {
-    const Rows tallied = wanted ? trip.tallied_rows() : Rows{};
-    row_totals_.assign(tallied.count(), {});
-    const std::vector<Index> borders = borders_of(trip.level);
-    const Index bands = std::ssize(borders) - 1, depth = trip.tasks.back().lag;
-    const bool ring = trip.level.y.periodic && !trip.partial();
-    // Such a trip waits for memory in its first task alone.
-    const bool reads_ahead =
-        !trip.steady.empty() && std::holds_alternative<Defect<H>>(trip.tasks.front().step);
-    std::vector<Rows> task_rows;
-    for (const Task<H>& task : trip.tasks) task_rows.push_back(trip.rows_of(task));
+    return run(trip, wanted, borders_of(trip.level), {});
+  }
 
-#pragma omp parallel num_threads(threads_) if (bands > 1)
-    {
-      [[maybe_unused]] const FlushSubnormals flush;
-      Totals ignored;
-      Lookahead lookahead;
-      const auto run_row = [&](std::size_t t, Index y) {
-        const Task<H>& task = trip.tasks[t];
-        if (ring) y = trip.level.y.wrap(y);
-        const Index row = trip.level.y.wrap(y);
-        if (y < task_rows[t].first || y >= task_rows[t].last || row < task.area.y0 || row >= task.area.y1)
-          return;
-        if (!includes(task.points, 0, row) && !includes(task.points, 1, row)) return;
-        const bool counts = tallied.first <= y && y < tallied.last;
-        kernel_(trip, task, grid_, y, counts ? row_totals_[y - tallied.first] : ignored, lookahead);
-      };
-
-#pragma omp for schedule(static, 1)
-      for (Index band = 0; band < bands; ++band) {
-        const Stint stint{seconds_[omp_get_thread_num()]};
-        const bool wedge_below = ring || band > 0, wedge_above = ring || band + 1 < bands;
-        const Index first = wedge_below ? borders[band] : task_rows.front().first;
-        const Index last = wedge_above ? borders[band + 1] : task_rows.front().last;
-        for (Index front = first; front < last + depth; ++front) {
-          if (reads_ahead) aim(lookahead, trip.system_row(front) + 2);
-          for (std::size_t t = 0; t < trip.tasks.size(); ++t) {
-            const Index lag = trip.tasks[t].lag, y = front - lag;
-            if (y >= first + (wedge_below ? lag : 0) && y < last - (wedge_above ? lag : 0)) run_row(t, y);
-          }
-        }
-      }
-#pragma omp for schedule(static, 1) nowait
-      for (Index band = ring ? 0 : 1; band < bands; ++band) {
-        const Stint stint{seconds_[omp_get_thread_num()]};
-        for (std::size_t t = 0; t < trip.tasks.size(); ++t) {
-          // On a short ring the wedge meets itself.
-          const Index lag = trip.tasks[t].lag, first = borders[band] - lag;
-          for (Index y = first; y < first + lesser(2 * lag, trip.level.y.size); ++y) run_row(t, y);
-        }
-      }
-    }
-    Totals totals;
-    for (const Totals& row : row_totals_) totals.include(row);
-    return totals;
+  // The bands draw back from the halo, which leaves a wedge at either end.
+  Totals run_overlapped(const Trip<H>& trip, bool wanted, const std::function<void()>& arrive) override {
+    std::vector<Index> borders = borders_of(trip.level);
+    borders.front() = trip.owned.first + kGhostRows;
+    borders.back() = trip.owned.last - kGhostRows;
+    const auto too_close = [](Index below, Index above) { return above - below < 2 * kWedge; };
+    if (std::ranges::adjacent_find(borders, too_close) == borders.end())
+      return run(trip, wanted, borders, arrive);
+    return Executor<H>::run_overlapped(trip, wanted, arrive);
   }
 
   void read(const Plane<H>& plane, Rows rows, std::span<H> dense) override {
@@ -118,6 +78,79 @@ class CpuExecutor final : public Executor<H> {
   }
 
  private:
+  // One thread's way to run task t on row y, if the task has points there.
+  class RowRunner {
+   public:
+    RowRunner(CpuExecutor& executor, const Trip<H>& trip, bool wanted)
+        : executor_(executor), trip_(trip), tallied_(wanted ? trip.tallied_rows() : Rows{}) {}
+
+    void operator()(std::size_t t, Index y) {
+      const Task<H>& task = trip_.tasks[t];
+      const Index row = trip_.level.y.wrap(y);
+      if (trip_.level.y.periodic && !trip_.partial()) y = row;
+      const Rows rows = trip_.rows_of(task);
+      if (y < rows.first || y >= rows.last || row < task.area.y0 || row >= task.area.y1) return;
+      if (!includes(task.points, 0, row) && !includes(task.points, 1, row)) return;
+      const bool counts = tallied_.first <= y && y < tallied_.last;
+      executor_.kernel_(trip_, task, executor_.grid_, y,
+                        counts ? executor_.row_totals_[y - tallied_.first] : ignored_, lookahead);
+    }
+
+    Lookahead lookahead;
+
+   private:
+    CpuExecutor& executor_;
+    const Trip<H>& trip_;
+    Rows tallied_;
+    Totals ignored_;
+  };
+
+  Totals run(const Trip<H>& trip, bool wanted, const std::vector<Index>& borders,
+             const std::function<void()>& arrive) {
+    row_totals_.assign(wanted ? trip.tallied_rows().count() : 0, {});
+    const Index bands = std::ssize(borders) - 1, depth = trip.tasks.back().lag;
+    const bool ring = trip.level.y.periodic && !trip.partial(), end_wedges = ring || arrive;
+    const Rows all = trip.rows_of(trip.tasks.front());
+    // Such a trip waits for memory in its first task alone.
+    const bool reads_ahead =
+        !trip.steady.empty() && std::holds_alternative<Defect<H>>(trip.tasks.front().step);
+    const auto on_team = [&](Index first, Index last, auto work) {
+#pragma omp parallel for schedule(static, 1) num_threads(threads_) if (bands > 1 && last > first + 1)
+      for (Index i = first; i < last; ++i) {
+        [[maybe_unused]] const FlushSubnormals flush;
+        const Stint stint{seconds_[omp_get_thread_num()]};
+        RowRunner run_row(*this, trip, wanted);
+        work(i, run_row);
+      }
+    };
+
+    on_team(0, bands, [&](Index band, RowRunner& run_row) {
+      const bool wedge_below = end_wedges || band > 0, wedge_above = end_wedges || band + 1 < bands;
+      const Index first = wedge_below ? borders[band] : all.first,
+                  last = wedge_above ? borders[band + 1] : all.last;
+      for (Index front = first; front < last + depth; ++front) {
+        if (reads_ahead) aim(run_row.lookahead, trip.system_row(front) + 2);
+        for (std::size_t t = 0; t < trip.tasks.size(); ++t) {
+          const Index lag = trip.tasks[t].lag, y = front - lag;
+          if (y >= first + (wedge_below ? lag : 0) && y < last - (wedge_above ? lag : 0)) run_row(t, y);
+        }
+      }
+    });
+    if (arrive) arrive();
+    on_team(end_wedges ? 0 : 1, arrive ? bands + 1 : bands, [&](Index border, RowRunner& run_row) {
+      for (std::size_t t = 0; t < trip.tasks.size(); ++t) {
+        const Index lag = trip.tasks[t].lag;
+        const Index first = arrive && border == 0 ? all.first : borders[border] - lag;
+        const Index last = border == bands ? all.last : borders[border] + lag;
+        // On a short ring the wedge meets itself.
+        for (Index y = first; y < lesser(last, first + trip.level.y.size); ++y) run_row(t, y);
+      }
+    });
+    Totals totals;
+    for (const Totals& row : row_totals_) totals.include(row);
+    return totals;
+  }
+
   template <class Value, class Use>
   void for_each_row(const Plane<H>& plane, Rows rows, std::span<Value> dense, Use use) const {
 #pragma omp parallel for num_threads(threads_) if (std::ssize(dense) > 8 * kPointsWorthAThread)
@@ -154,7 +187,9 @@ class CpuExecutor final : public Executor<H> {
       used += spec.lifetime + 1;
       for (Index y = borders[band]; y < borders[band + 1]; ++y) {
         const Index inset = y - borders[band];
-        const bool in_wedge = inset < kWedge || y >= borders[band + 1] - kWedge;
+        const bool near_halo =
+            held_.contains(axis.size) && lesser(y - borders.front(), borders.back() - 1 - y) < kEndWedge;
+        const bool in_wedge = near_halo || inset < kWedge || y >= borders[band + 1] - kWedge;
         if (axis.has(y)) spec.slots[axis.wrap(y)] = in_wedge ? used++ : turns + inset % (spec.lifetime + 1);
       }
     }

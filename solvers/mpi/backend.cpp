@@ -55,6 +55,8 @@ class Leader final : public Backend, public multigrid::Collective {
     return part_.run(pass);
   }
 
+  int passes_in_flight() const override { return part_.passes_in_flight(); }
+
   void undo() override {
     order(Verb::kUndo);
     part_.undo();

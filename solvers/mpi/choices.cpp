@@ -38,7 +38,7 @@ Spread choose_spread(const Topology& topology, const BackendPlan& plan, int rank
   const Index rows = grid.ny / parts.ny, side = parts.nx > 1 ? lesser(grid.nx / parts.nx, rows) : rows;
   // A deep halo around a small rectangle would be mostly redundant work.
   Index automatic = greater(lesser(kAutomaticStages, side / 4) / per_sweep, 1);
-  // Each check empties the pipeline, and filling it again takes a pass for each rank.
+  // Filling the pipeline takes a pass for each rank.
   if (pipelined(plan)) automatic = lesser(automatic, greater(2 * kAutomaticStages / ranks, 4));
   Index fuse = lesser(plan.execution.fuse.value_or(automatic), kMostSweeps);
   // With periodic y, the first row of a sweep needs the last row of the sweep before.

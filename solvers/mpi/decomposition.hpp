@@ -14,6 +14,7 @@ struct Interval {
   Index begin = 0, end = 0;
 
   Index size() const { return end - begin; }
+  bool operator==(const Interval&) const = default;
 };
 
 // The positions within `depth` of `owned`, in intervals that do not cross a periodic edge.

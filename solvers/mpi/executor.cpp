@@ -1,5 +1,6 @@
 #include "solvers/mpi/executor.hpp"
 
+#include <deque>
 #include <tuple>
 
 #include "solvers/mpi/exchange.hpp"
@@ -41,14 +42,17 @@ class SpreadExecutor final : public Executor<H> {
   Totals run(const Trip<H>& whole_trip, bool wanted) override {
     if (whole_trip.replicated) return own_->run(whole_trip, wanted);
     const Index height = whole_trip.level.y.size;
-    fetch_inputs(whole_trip);
+    start_fetching(whole_trip);
     Totals totals;
     if (const Interval owned = levels_.at(height).owned[rank_]; owned.size() > 0) {
       Trip<H> trip = whole_trip;
       if (owned.size() < height) trip.owned = {owned.begin, owned.end};
       trip.first_system_row = strip_.first_system_row;
-      totals = own_->run(trip, wanted);
+      if (!has_own_inputs(trip)) finish_fetching();
+      totals = arrivals_.empty() ? own_->run(trip, wanted)
+                                 : own_->run_overlapped(trip, wanted, [this] { finish_fetching(); });
     }
+    finish_fetching();
     for (const Task<H>& task : whole_trip.tasks) {
       std::visit(
           [&](const auto& step) {
@@ -137,9 +141,12 @@ class SpreadExecutor final : public Executor<H> {
 
   // Steps do not list what they read, so this renews whatever is stale on the level, and on the next if the
   // trip interpolates from that.
-  void fetch_inputs(const Trip<H>& trip) {
+  void start_fetching(const Trip<H>& trip) {
     const Index height = trip.level.y.size, reach = trip.tasks.back().lag + kGhostRows;
-    if (std::ranges::any_of(trip.tasks, reads_iterate<H>)) strip_.fetch_iterate(reach);
+    if (std::ranges::any_of(trip.tasks, reads_iterate<H>)) {
+      strip_.start_fetching_iterate(reach);
+      arrivals_.push_back(strip_.finish_fetching_iterate);
+    }
     forget_freed_planes();
     for (Spread& spread : planes_) {
       if (spread.plane.topology.extent() == trip.level.extent()) fetch(spread, reach);
@@ -149,6 +156,18 @@ class SpreadExecutor final : public Executor<H> {
       if (step != nullptr)
         fetch(*find(step->coarse), step->coarse.topology.y.size < height ? reach / 2 + 1 : reach);
     }
+  }
+
+  void finish_fetching() {
+    for (const auto& arrive : std::exchange(arrivals_, {})) arrive();
+  }
+
+  // Whether the rank has kept its rows on this level and the next, and so waits only for their halo.
+  bool has_own_inputs(const Trip<H>& trip) const {
+    const auto kept = [&](Index height) {
+      return levels_.at(height).owned[rank_] == levels_.at(height).inherited[rank_];
+    };
+    return trip.partial() && kept(trip.level.y.size) && kept(ceil_div(trip.level.y.size, 2));
   }
 
   void fetch(Spread& spread, Index depth) {
@@ -164,9 +183,11 @@ class SpreadExecutor final : public Executor<H> {
       return pieces;
     };
     const auto has = [&](int rank) { return current_rows(spread, rank); };
-    exchange_.start(routes_.try_emplace({width, height, spread.inherited, depth}, has, wants).first->second,
-                    reader(plane));
-    exchange_.finish(writer(plane));
+    if (fetches_.size() <= arrivals_.size()) fetches_.resize(arrivals_.size() + 1);
+    Exchange<H>& exchange = fetches_[arrivals_.size()];
+    exchange.start(routes_.try_emplace({width, height, spread.inherited, depth}, has, wants).first->second,
+                   reader(plane));
+    arrivals_.push_back([this, &exchange, plane] { exchange.finish(writer(plane)); });
     spread.depth = depth;
   }
 
@@ -176,7 +197,9 @@ class SpreadExecutor final : public Executor<H> {
   std::map<Index, Ownership> levels_;
   std::vector<Spread> planes_;
   std::map<std::tuple<Index, Index, bool, Index>, Route> routes_;
-  Exchange<H> exchange_;
+  Exchange<H> exchange_;  // for whole planes
+  std::deque<Exchange<H>> fetches_;
+  std::vector<std::function<void()>> arrivals_;  // each finishes a fetch that is under way
 };
 
 }  // namespace

@@ -12,8 +12,10 @@ namespace gridsolve::mpi {
 // The rank's place in the finest level.
 struct Strip {
   Decomposition decomposition;
-  Index first_system_row;                          // as in Trip
-  std::function<void(Index depth)> fetch_iterate;  // renews the halo of u
+  Index first_system_row;  // as in Trip
+  // These two renew the halo of u.
+  std::function<void(Index depth)> start_fetching_iterate;
+  std::function<void()> finish_fetching_iterate;
 };
 
 // All ranks must make the same calls on the result.

@@ -72,8 +72,8 @@ class Packet {
 
   // Structured bindings stop compiling when a member is added.
   void carry(Pass& pass) {
-    auto& [stages, norm, checks, undoable, area] = pass;
-    carry_each(stages, norm, checks, undoable, area);
+    auto& [stages, norm, checks, undoable, deferred, area] = pass;
+    carry_each(stages, norm, checks, undoable, deferred, area);
   }
 
   void carry(BackendPlan& plan) {

@@ -33,7 +33,20 @@ Part::Part(const System& system, const BackendPlan& plan)
 
 std::vector<double> Part::run(const Pass& pass) {
   const bool in_order = order_ == Order::kLexicographic && pass.stages.front().updates;
-  return over_all_ranks(pass.norm, in_order ? run_in_pipeline(pass) : run_behind_halo(pass));
+  std::ranges::copy(in_order ? run_in_pipeline(pass) : run_behind_halo(pass), std::back_inserter(totals_));
+  return pass.deferred ? std::vector<double>{} : over_all_ranks(pass.norm, std::exchange(totals_, {}));
+}
+
+// Waiting for totals empties Gauss-Seidel's pipeline, and filling it again takes a pass for each further
+// rank.
+int Part::passes_in_flight() const {
+  constexpr int kPassesAFill = 16;
+  return order_ == Order::kLexicographic && execution_.fuse > 1 ? kPassesAFill * (world().size - 1) : 1;
+}
+
+void Part::undo() {
+  settle();
+  backend_->undo();
 }
 
 void Part::start_exchange(Index depth) {
@@ -76,17 +89,15 @@ std::vector<double> Part::run_in_pipeline(Pass pass) {
     return run_behind_halo(residual_pass());
   }
   if (pass.undoable || !pipeline_.flowing()) exchange(1);
-  const bool undoable = pass.undoable;
-  std::vector<double> totals = pipeline_.run(std::move(pass));
-  if (undoable) settle();
-  return totals;
+  return pipeline_.run(std::move(pass));
 }
 
 void Part::provide(multigrid::Executors& executors) {
   backend_->provide(executors);
   const Index first_row = window_.to_grid(window_.owned).y0 - window_.owned.y0;
   executors = spread_executors(std::move(executors),
-                               {decomposition(), first_row, [this](Index depth) { exchange(depth); }});
+                               {decomposition(), first_row, [this](Index depth) { start_exchange(depth); },
+                                [this] { finish_exchange(); }});
 }
 
 multigrid::Totals Part::inspect(const Topology& /*topology*/, Rect area) {

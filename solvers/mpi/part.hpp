@@ -21,7 +21,8 @@ class Part final : public Backend {
   void settle() { pipeline_.drain(); }
 
   std::vector<double> run(const Pass& pass) override;
-  void undo() override { backend_->undo(); }
+  int passes_in_flight() const override;
+  void undo() override;
   void provide(multigrid::Executors& executors) override;
   multigrid::Totals inspect(const Topology& topology, Rect area) override;
   void read(Rect area, double* values) const override { backend_->read(window_.to_window(area), values); }
@@ -47,6 +48,7 @@ class Part final : public Backend {
   std::map<Index, Route> routes_;  // by depth
   Exchange<double> halo_;
   Pipeline pipeline_;
+  std::vector<double> totals_;  // this rank's, of the deferred passes
 };
 
 }  // namespace gridsolve::mpi

@@ -1,6 +1,7 @@
 // What a back end does for multigrid: it keeps planes, and runs steps over them.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -72,6 +73,12 @@ class Executor {
   // Totals have the same bits from run to run. If `wanted` is not set they are ignored, and the work may go
   // on after the call returns.
   virtual Totals run(const Trip<H>& trip, bool wanted) = 0;
+  // The same, for a partial trip whose input outside the owned rows is still on its way: arrive() waits for
+  // it and writes it. An executor may first do what does not depend on it.
+  virtual Totals run_overlapped(const Trip<H>& trip, bool wanted, const std::function<void()>& arrive) {
+    arrive();
+    return run(trip, wanted);
+  }
 
   // Copies rows to or from a dense row-major array on the host, with columns in their natural order.
   virtual void read(const Plane<H>& plane, Rows rows, std::span<H> dense) = 0;

@@ -49,8 +49,11 @@ TEST(MultigridOnRanks, SolvesEveryProblemAsOneProcessDoes) {
 
 TEST(MultigridOnRanks, SharesEachRanksRowsAmongThreads) {
   for (const char* name : {"torus", "torus_with_jumps"}) {
-    expect_the_answer_of_one_process(name, {201, 121 * Index{world().size} + 1},
-                                     {.threads = 2, .layout = "row-major"});
+    // The taller strips leave room to work between the wedges that wait for the halo.
+    for (const Index rows : {121, 251}) {
+      expect_the_answer_of_one_process(name, {24'321 / rows, rows * world().size + 1},
+                                       {.threads = 2, .layout = "row-major"});
+    }
   }
 }
 

@@ -59,6 +59,18 @@ TEST(Ranks, StopAtTheSameSweepWithTheSameBitsAsOneProcess) {
   }
 }
 
+TEST(Ranks, ReplayGaussSeidelOnTheEmulatedGpuFromBeforeThePassesInFlight) {
+  const Followers followers({{9}, {16 * Index{world().size}}}, Form::kStored, 5);
+  const System& system = followers.system();
+  const SolverSettings settings{.method = Method::kGaussSeidel, .tolerance = 1e-2, .check_every = 3};
+  const auto alone = gridsolve::make_backend(system, plan_backend(system, settings, {.threads = 1}));
+  const auto spread =
+      mpi::make_backend(system, plan_backend(system, settings, {.backend = BackendKind::kCuda, .fuse = 2}));
+  EXPECT_EQ(gridsolve::solve(system, *spread, settings).iterations,
+            gridsolve::solve(system, *alone, settings).iterations);
+  EXPECT_TRUE(field_of(*spread, system) == field_of(*alone, system));
+}
+
 // The scaling model in the manual: a pass costs one message to each neighbour, as deep as its stages.
 TEST(Ranks, CountTheMessagesAndBytesThatTheModelGives) {
   if (world().size == 1) return;
