@@ -104,6 +104,7 @@ class LoadedSystem {
       first += side.count();
     }
     rim_.assign(rim.begin(), rim.end());
+    rim_.resize(rim.size() + kLineElements);  // for a vector that starts at the last point
   }
 
   void load_arrays(const System& system) {

@@ -15,6 +15,16 @@ struct Axis {
     return 0 <= i && i < size ? i : (i % size + size) % size;
   }
   GRIDSOLVE_HD constexpr bool on_rim(Index i) const { return !periodic && (i == 0 || i == size - 1); }
+  // Calls visit(position, point, count) for the stretches of positions [begin, end) whose points are in
+  // order.
+  template <class Visit>
+  void for_each_stretch(Index begin, Index end, Visit visit) const {
+    if (!periodic) begin = greater(begin, 0), end = lesser(end, size);
+    for (Index count = 0; begin < end; begin += count) {
+      count = lesser(end - begin, size - wrap(begin));
+      visit(begin, wrap(begin), count);
+    }
+  }
   // An odd ring cannot alternate colours, so its last point gets colours of its own.
   GRIDSOLVE_HD constexpr bool has_seam() const { return periodic && size % 2 == 1; }
   GRIDSOLVE_HD constexpr bool on_seam(Index i) const { return has_seam() && i == size - 1; }

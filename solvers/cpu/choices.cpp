@@ -59,18 +59,16 @@ ExecutionSettings choose_execution(const Topology& topology, const std::optional
 }
 
 std::vector<Rect> strips_of(Rect area, Index depth, const Topology& topology, Index element_bytes) {
-  constexpr Index kRowsInL1 = 12;
-  const Index widest = std::max(caches().l1 / kRowsInL1 / element_bytes, 4 * depth);
-  const Index count =
-      std::max<Index>(1, ceil_div(grown(area, depth, topology).width() - 2 * depth, widest - 2 * depth));
-  // Cuts fall on cache lines, so that results can bypass the cache.
-  const auto cut = [&](Index i) {
-    return lesser(area.x1, area.x0 + round_up(area.width() * i / count, kLineElements));
-  };
+  // The twelve rows that a band works on stay in L1. Whole lines for each lane make the transposition
+  // aligned.
+  const Index line = 64 / element_bytes, unit = line * line;
+  const Index widest = std::max(caches().l1 / 12 / element_bytes / unit * unit, 4 * depth);
   std::vector<Rect> strips;
-  for (Index i = 0; i < count; ++i) {
-    const Rect strip{cut(i), area.y0, cut(i + 1), area.y1};
-    if (!strip.empty()) strips.push_back(strip);
+  for (Rect rest = area; !rest.empty(); rest.x0 = strips.back().x1) {
+    const Rect read = grown(rest, depth, topology);
+    // Cuts fall on cache lines, so that results can bypass the cache.
+    const Index cut = greater((read.x0 + widest - depth) / line * line, rest.x0 + 1);
+    strips.push_back({rest.x0, rest.y0, read.width() <= widest + widest / 8 ? rest.x1 : cut, rest.y1});
   }
   return strips;
 }

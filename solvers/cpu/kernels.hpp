@@ -8,6 +8,7 @@
 
 #include "layouts/buffer.hpp"
 #include "solvers/cpu/addressing.hpp"
+#include "solvers/cpu/lookahead.hpp"
 #include "solvers/operator.hpp"
 #include "solvers/pass.hpp"
 
@@ -33,6 +34,7 @@ template <class T>
 struct alignas(64) Worker {
   std::vector<double> totals;  // one a check of the pass
   Buffer<T> scratch;
+  Lookahead lookahead;
   double seconds = 0;
 
   // Room whose contents are finite but otherwise arbitrary.

@@ -1,52 +1,77 @@
 #pragma once
 
-#include <array>
+#include <span>
 #include <vector>
 
-#include "solvers/cpu/addressing.hpp"
+#include "layouts/layout.hpp"
 
 namespace gridsolve::cpu {
 
-// Brings a row of the layout into cache a line at a time, from inside loops that do not wait for memory.
-// Asked for in bursts, most lines would be dropped.
+// Brings rows into L2 a few lines at a time, from among work that does not wait for memory.
 class Lookahead {
  public:
   struct Lines {
     const char *next = nullptr, *end = nullptr;
   };
 
-  // Null arrays are left out.
+  // Forgets what is left, and returns the number of lines now to come. Null arrays are left out.
   template <class T>
-  void aim(const Addressing& addressing, std::array<const T*, 2> arrays, Index y) {
-    segments_.clear();
+  Index aim(std::span<const Segment> segments, std::span<const T* const> arrays) {
+    touch_pages(segments, arrays);
     waiting_.clear();
-    addressing.append_segments(y, 0, addressing.tiling.grid.nx, segments_);
-    for (auto segment = segments_.rbegin(); segment != segments_.rend(); ++segment) {
+    Index lines = 0;
+    for (const Segment& segment : segments) {
       for (const T* array : arrays) {
         if (array == nullptr) continue;
-        const T* first = array + segment->offset;
-        waiting_.push_back(
-            {reinterpret_cast<const char*>(first), reinterpret_cast<const char*>(first + segment->count)});
+        const auto* first = reinterpret_cast<const char*>(array + segment.offset);
+        const Index skew = reinterpret_cast<std::uintptr_t>(first) % kLine, bytes = segment.count * sizeof(T);
+        waiting_.push_back({first - skew, first + bytes});
+        lines += ceil_div(skew + bytes, kLine) + 1;
       }
     }
+    waiting_.push_back({});
+    turn_ = waiting_.data();
+    current = {};
+    return lines;
   }
 
   // A loop works on a copy of `current`, which can stay in registers, and puts it back.
   void fetch(Lines& lines) {
-    if (lines.next < lines.end) {
+    if (__builtin_expect(lines.next < lines.end, true)) {
       __builtin_prefetch(lines.next, 0, 2);
-      lines.next += 64;
-    } else if (!waiting_.empty()) {
-      lines = waiting_.back();
-      waiting_.pop_back();
+      lines.next += kLine;
+    } else if (turn_ != nullptr && turn_->next != nullptr) {
+      lines = *turn_++;
     }
+  }
+
+  void fetch_now(Index count) {
+    Lines lines = current;
+    for (Index i = 0; i < count; ++i) fetch(lines);
+    current = lines;
   }
 
   Lines current;
 
  private:
-  std::vector<Segment> segments_;
-  std::vector<Lines> waiting_;
+  static constexpr Index kLine = 64, kPage = 4096;
+
+  // A processor may drop prefetches that miss its TLB, and in a virtual machine even huge pages can fill that
+  // 4 KB at a time. What is read is not used, so it does not matter if another thread is writing it.
+  template <class T>
+  __attribute__((no_sanitize("thread"))) static void touch_pages(std::span<const Segment> segments,
+                                                                 std::span<const T* const> arrays) {
+    for (const volatile T* array : arrays) {
+      if (array == nullptr) continue;
+      for (const auto& [x, count, offset] : segments) {
+        [[maybe_unused]] T value = array[offset + count - 1];
+        for (Index i = 0; i < count; i += kPage / sizeof(T)) value = array[offset + i];
+      }
+    }
+  }
+
+  std::vector<Lines> waiting_;  // ends with an empty one
+  const Lines* turn_ = nullptr;
 };
 
 }  // namespace gridsolve::cpu

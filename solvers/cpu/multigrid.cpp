@@ -161,7 +161,10 @@ class CpuExecutor final : public Executor<H> {
 
   void aim(Lookahead& lookahead, Index system_row) const {
     const auto at_row = [&]<class T>(const FineGrid<T>& fine) {
-      lookahead.aim<T>(*fine.addressing, {fine.u, fine.op.rhs}, fine.op.topology.y.wrap(system_row));
+      static thread_local std::vector<Segment> row;
+      row.clear();
+      fine.addressing->append_segments(fine.op.topology.y.wrap(system_row), 0, fine.op.topology.x.size, row);
+      lookahead.aim<T>(row, std::array<const T*, 2>{fine.u, fine.op.rhs});
     };
     std::visit(at_row, grid_);
   }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <variant>
 
+#include "solvers/cpu/addressing.hpp"
 #include "solvers/cpu/lookahead.hpp"
 #include "solvers/multigrid/executor.hpp"
 #include "solvers/operator.hpp"

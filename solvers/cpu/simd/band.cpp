@@ -4,6 +4,7 @@
 #define HWY_TARGET_INCLUDE "solvers/cpu/simd/band.cpp"
 #include <hwy/foreach_target.h>
 
+#include <cstring>
 #include <utility>
 
 #include "solvers/cpu/choices.hpp"
@@ -45,9 +46,9 @@ class Strip {
         worker_(worker),
         owned_(owned),
         depth_(std::ssize(job.stages)),
-        height_(band_height(job.form)),
         read_(grown(owned, depth_, topology_)),
-        vectors_(round_up(ceil_div(read_.width(), kLanes<T>), kColumnsAtOnce)),
+        vectors_(round_up(ceil_div(read_.width(), kLanes<T>), 2)),
+        height_(band_height()),
         touches_seam_(topology_.x.has_seam() && (read_.x0 < 0 || read_.x1 >= topology_.x.size)) {
     allocate();
     describe_columns();
@@ -60,11 +61,10 @@ class Strip {
     for (Index y = read_.y0; y - depth_ < owned_.y1; y += height_) {
       load(incoming, lesser(height_, read_.y1 - y));
       locate(incoming, y + height_);
-      const Index share = ceil_div(incoming.points(), depth_);
+      const Index share = ceil_div(worker_.lookahead.aim(incoming.segments(), fields_.all()), depth_);
       Index lag = 0, drift = 0;
       for (const Stage& stage : job_.stages) {
-        incoming.prefetch(fields_.all(), share);
-
+        worker_.lookahead.fetch_now(share);
         ++lag;
         run_stage(stage, y - lag, lag, drift);
         if (moves_rows(stage)) ++drift;
@@ -80,7 +80,16 @@ class Strip {
   Index width() const { return vectors_ * kLanes<T>; }
   // Transposing moves whole squares, so it runs a little past the width.
   Index reach() const { return width() + round_up(vectors_, kLanes<T>) - vectors_; }
-  Index place_of(Index x) const { return (x - read_.x0) % vectors_ * kLanes<T> + (x - read_.x0) / vectors_; }
+
+  // As many rows as stay in L1, so that a narrow strip pays for each stage's start no more often than a wide
+  // one.
+  Index band_height() const {
+    const Index group = group_height(job_.form), row_bytes = (vectors_ + 4) * kLanes<T> * Index{sizeof(T)};
+    const Index fitting = caches().l1 * 3 / 4 / row_bytes / fields_.count;
+    const Index wanted = read_.height() <= fitting + group ? round_up(read_.height() + depth_, group)
+                                                           : fitting / group * group;
+    return std::clamp(wanted, group, kTallestBand);
+  }
 
   void allocate() {
     // The stride is odd, which spreads rows over the cache sets.
@@ -101,20 +110,34 @@ class Strip {
       std::fill_n(constant, width(), job_.op.interior.rhs);
       rings_[kRhs].assign(rows, [&] { return constant; });
     }
+    std::vector<Segment> along_side;
+    topology_.x.for_each_stretch(read_.x0, read_.x0 + reach(), [&](Index x, Index first, Index count) {
+      along_side.push_back({x - read_.x0, count, first});
+    });
     for (const Index y : {Index{0}, topology_.y.size - 1}) {
       if (job_.op.stored() || !topology_.y.on_rim(y) || y < read_.y0 || y >= read_.y1) continue;
+      const Coefficients<const T*> c = shifted(job_.op.rim, rim_index(topology_, 0, y));
+      // The corners belong to the rim columns.
+      const Index inset = topology_.x.periodic ? 0 : 1, last = topology_.x.size - inset;
+      const Index x0 = topology_.x.periodic ? 0 : greater(read_.x0, inset),
+                  x1 = greater(topology_.x.periodic ? last : lesser(read_.x1, last), x0);
+      const auto is_steady = [&](const T* side) {
+        return x1 - x0 < 2 || std::memcmp(side + x0, side + x0 + 1, (x1 - x0 - 1) * sizeof(T)) == 0;
+      };
+      const bool steady = std::ranges::all_of(
+          std::array{c.west, c.east, c.south, c.north, c.leak, c.inverse_diagonal}, is_steady);
       const auto copy_of = [&](const T* side) HWY_ATTR {
-        for (Index i = 0; i < width(); ++i) {
-          const Index x = read_.x0 + i;
-          staging_[i] = topology_.x.has(x) ? side[topology_.x.wrap(x)] : 0;
-        }
         T* row = new_row();
-        transpose_in(staging_, row);
+        if (steady && side != c.rhs) {
+          std::fill_n(row, kLanes<T>, side[x0]);
+        } else {
+          transpose_in(gather(std::span(along_side), side, staging_, reach()), row);
+        }
         return row;
       };
-      const Coefficients<const T*> c = shifted(job_.op.rim, rim_index(topology_, 0, y));
-      rim_rows_[y > 0] = {copy_of(c.west), copy_of(c.east), copy_of(c.south),           copy_of(c.north),
-                          copy_of(c.leak), copy_of(c.rhs),  copy_of(c.inverse_diagonal)};
+      rim_rows_[y > 0] = {{copy_of(c.west), copy_of(c.east), copy_of(c.south), copy_of(c.north),
+                           copy_of(c.leak), copy_of(c.rhs), copy_of(c.inverse_diagonal)},
+                          steady};
     }
   }
 
@@ -134,7 +157,7 @@ class Strip {
     if (!has_rim || axis.periodic) return;
     for (Index x = 0; x < axis.size; x += greater(axis.size - 1, 1)) {
       if (x < read_.x0 || x >= read_.x1) continue;
-      rim_columns_.emplace_back(job_.op, x, place_of(x), read_, owned_);
+      rim_columns_.emplace_back(job_.op, x, x - read_.x0, vectors_, owned_.x0 <= x && x < owned_.x1);
     }
   }
 
@@ -184,55 +207,52 @@ class Strip {
     }
   }
 
-  // Calls use(column, rows) with the band's height as a compile-time constant.
-  HWY_INLINE void for_each_rim_column(auto use) {
-    const auto all = [&](auto rows) HWY_ATTR __attribute__((always_inline)) {
-      for (RimColumn<T>& column : rim_columns_) use(column, rows);
-    };
-    if (height_ == band_height(Form::kLaplace)) return all(Constant<band_height(Form::kLaplace)>{});
-    all(Constant<band_height(Form::kUniform)>{});
-  }
-
   // The band of one stage starts at row y, `lag` rows behind the newest, and has drifted down `drift` slots.
   HWY_INLINE void run_stage(const Stage stage, Index y, Index lag, Index drift) {
     const Rect needed = stage.updates ? grown(owned_, depth_ - lag, topology_) : owned_;
-    const Index begin = greater(needed.y0 - y, 0), end = lesser(needed.y1 - y, height_);
-    if (begin >= end) return;
     Band<T> band{{rings_[kU].behind(lag + drift)}, vectors_, counted_, colours_};
     for (int plane = kRhs; plane < planes(); ++plane) band.planes[plane] = rings_[plane].behind(lag);
-    const auto stage_at = [&](Index row) {
-      return owned_.y0 <= row && row < owned_.y1 ? stage : Stage{stage.updates, stage.colour};
-    };
-
-    for_each_rim_column([&](RimColumn<T>& column, auto rows)
-                            HWY_ATTR { column.template take<rows()>(band); });
-
-    const Index first = topology_.y.wrap(y);
-    const bool inside = 0 < first && first + height_ < topology_.y.size && end - begin == height_;
-    const bool counts_alike =
-        stage_at(y).check == stage.check && stage_at(y + height_ - 1).check == stage.check;
-    if (inside && counts_alike && stage.updates && !(touches_seam_ && stage.colour != Stage::kEveryColour)) {
-      if (stage.colour > 1) return;  // a seam's colour, far from the seams
-      with_form(job_.form, [&](auto form) HWY_ATTR {
-        relax_whole_band<form()>(job_, stage, band, ((read_.x0 + first + stage.colour) & 1) == 0, worker_);
-      });
-    } else {
-      for (Index r = begin; r < end; ++r) run_row(stage_at(y + r), band, r, topology_.y.wrap(y + r));
+    const Index end = lesser(y + height_, needed.y1), last = topology_.y.size - 1;
+    const Index first = std::exchange(y, greater(y, needed.y0));
+    // The rows go in runs that are treated alike: the grid's first and last stand apart, and so do the owned
+    // ones.
+    for (Index rows = 0; y < end; y += rows) {
+      const Index row = topology_.y.wrap(y), limit = y < owned_.y0   ? owned_.y0
+                                                     : y < owned_.y1 ? owned_.y1
+                                                                     : end;
+      const bool counts = owned_.y0 <= y && y < owned_.y1, checked = stage.check != Stage::kUnchecked;
+      rows = row == 0 || row == last ? 1 : lesser(last - row, (checked ? lesser(limit, end) : end) - y);
+      if (stage.colour != Stage::kEveryColour && ((stage.colour & 4) != 0) != topology_.y.on_seam(row))
+        continue;
+      run_rows(counts ? stage : Stage{stage.updates, stage.colour}, band, y - first, row, rows);
     }
+  }
 
-    T* const* out = band.planes[kU] - (moves_rows(stage) ? 1 : 0);
-    for_each_rim_column([&](const RimColumn<T>& column, auto rows) HWY_ATTR {
-      column.template put_back<rows()>(job_, stage, y, out, begin, end, worker_);
-    });
-    if (!stage.updates) return;
-    for (Index r = begin; r < end; ++r) repeat_ends(out[r], band.vectors);
+  // So many rows from row `first` of the band, which is row y of the grid.
+  HWY_INLINE void run_rows(const Stage stage, const Band<T>& band, Index first, Index y, Index rows) {
+    for (RimColumn<T>& column : rim_columns_) column.take(band.planes[kU] + first, rows);
+    const bool coloured = stage.colour != Stage::kEveryColour;
+    const bool in_groups = stage.updates && !(coloured && touches_seam_);
+    if (in_groups && (stage.colour == 2 || stage.colour == 3)) return;  // far from that seam
+    const Index grouped = in_groups ? rows & -Index{group_height(job_.form)} : 0;
+    if (grouped > 0) {
+      with_form(job_.form, [&](auto form) HWY_ATTR {
+        relax_groups<form()>(job_, stage, band, first, first + grouped,
+                             ((read_.x0 + y + stage.colour) & 1) == 0, worker_);
+      });
+    }
+    for (Index r = grouped; r < rows; ++r) run_row(stage, band, first + r, y + r);
+
+    T* const* out = band.planes[kU] + first - (moves_rows(stage) ? 1 : 0);
+    for (Index r = 0, vectors = vectors_; r < rows && stage.updates; ++r) repeat_ends(out[r], vectors);
+    for (RimColumn<T>& column : rim_columns_) column.put_back(job_, stage, y, out, rows, worker_);
   }
 
   HWY_NOINLINE void run_row(const Stage& stage, const Band<T>& band, Index r, Index y) {
-    if (stage.colour != Stage::kEveryColour && ((stage.colour & 4) != 0) != topology_.y.on_seam(y)) return;
     const int wanted = (stage.colour & 3) ^ static_cast<int>(y & 1);
     const bool on_rim = !job_.op.stored() && topology_.y.on_rim(y);
-    const Coefficients<const T*> planes = on_rim ? rim_rows_[y > 0] : band.coefficients(job_.form, r);
+    const RowCoefficients<T> planes =
+        on_rim ? rim_rows_[y > 0] : RowCoefficients<T>{band.coefficients(job_.form, r)};
     with_form(on_rim ? Form::kStored : job_.form, [&](auto form) HWY_ATTR {
       apply_to_row<form()>(job_, stage, band, r, planes, wanted, worker_);
     });
@@ -243,14 +263,14 @@ class Strip {
   const Fields<T> fields_;
   Worker<T>& worker_;
   const Rect owned_;
-  const Index depth_, height_;
+  const Index depth_;
   const Rect read_;
-  const Index vectors_;
+  const Index vectors_, height_;
   const bool touches_seam_;
 
   std::array<Ring<T>, kPlanes> rings_;
   T *staging_, *counted_, *colours_;  // staging_ is one row in the order of the grid
-  Coefficients<const T*> rim_rows_[2] = {};
+  RowCoefficients<T> rim_rows_[2] = {};
   std::vector<RimColumn<T>> rim_columns_;
 };
 

@@ -13,13 +13,13 @@
 HWY_BEFORE_NAMESPACE();
 namespace gridsolve::cpu::HWY_NAMESPACE {
 
-// Rows worked on together. Three columns of them fill the registers, and their planes fill L1.
-constexpr int band_height(Form form) {
+// Rows worked on together. Three columns of them fill the registers.
+constexpr int group_height(Form form) {
   if (form == Form::kStored || HWY_TARGET == HWY_SCALAR) return 2;
   return form == Form::kLaplace && HWY_TARGET <= HWY_AVX3 ? 8 : 4;
 }
 
-inline constexpr Index kTallestBand = 8, kColumnsAtOnce = 4;
+inline constexpr Index kTallestBand = 128;
 
 template <class T>
 struct Band {
@@ -53,20 +53,20 @@ HWY_INLINE void repeat_ends(T* row, Index vectors) {
   hn::Store(rotate<T>(hn::Load(d, row), 1), d, row + vectors * kLanes<T>);
 }
 
-// Jacobi on a whole band. Each new row takes the place of the old row below it, which nothing needs any more;
-// the two top rows stay for the next band.
+// Jacobi on a group of rows. Each new row takes the place of the old row below it, which nothing needs any
+// more; the two top rows stay for the next group.
 template <Form kForm, bool kChecked, Norm kNorm, class T>
-HWY_NOINLINE void relax_band(const Job<T>& job, const Stage& stage, const Band<T>& band, Worker<T>& worker) {
-  constexpr int kRows = band_height(kForm), kUnroll = kForm <= Form::kPoisson ? kColumnsAtOnce : 1;
+HWY_INLINE void relax_group(Stencil<Tag<T>, kForm>& stencil, const Band<T>& band, Index row) {
+  constexpr int kRows = group_height(kForm), kUnroll = kForm <= Form::kPoisson ? 4 : 1;
   const Tag<T> d;
-  Stencil<Tag<T>, kForm> stencil(job);
   T* u[kRows + 2];
   Coefficients<const T*> planes[kRows];
   Vec<T> west[kRows], centre[kRows], east[kRows];
-  std::copy_n(band.planes[kU] - 1, kRows + 2, u);
+#pragma GCC unroll 10
+  for (int r = 0; r < kRows + 2; ++r) u[r] = band.planes[kU][row + r - 1];
 #pragma GCC unroll 8
   for (int r = 0; r < kRows; ++r) {
-    planes[r] = band.coefficients(kForm, r);
+    planes[r] = band.coefficients(kForm, row + r);
     west[r] = hn::Load(d, u[r + 1] - kLanes<T>);
     centre[r] = hn::Load(d, u[r + 1]);
   }
@@ -75,6 +75,7 @@ HWY_NOINLINE void relax_band(const Job<T>& job, const Stage& stage, const Band<T
 #pragma GCC unroll 4
     for (int column = 0; column < kUnroll; ++column) {
       const Index i = first + column * kLanes<T>;
+      if (column == 2 && i == end) break;
       const Vec<T> below = hn::Load(d, u[0] + i), above = hn::Load(d, u[kRows + 1] + i);
       Vec<T> terms = hn::Zero(d);
 #pragma GCC unroll 8
@@ -95,23 +96,21 @@ HWY_NOINLINE void relax_band(const Job<T>& job, const Stage& stage, const Band<T
       for (int r = 0; r < kRows; ++r) west[r] = centre[r], centre[r] = east[r];
     }
   }
-  if constexpr (kChecked) stencil.flush(stage, kNorm, worker);
 }
 
-// One colour on a whole band, in place. The even rows start at vector `first`, which is 0 or -1.
+// One colour on a group of rows, in place. The even rows start at vector `first`, which is 0 or -1.
 template <Form kForm, bool kChecked, Norm kNorm, class T>
-HWY_NOINLINE void relax_colour(const Job<T>& job, const Stage& stage, const Band<T>& band, Index first,
-                               Worker<T>& worker) {
-  constexpr int kRows = band_height(kForm);
+HWY_INLINE void relax_colour(Stencil<Tag<T>, kForm>& stencil, const Band<T>& band, Index row, Index first) {
+  constexpr int kRows = group_height(kForm);
   const Tag<T> d;
-  Stencil<Tag<T>, kForm> stencil(job);
   T* u[kRows + 2];
   Coefficients<const T*> planes[kRows];
   Vec<T> west[kRows], east[kRows];  // the resting neighbours in each row
-  std::copy_n(band.planes[kU] - 1, kRows + 2, u);
+#pragma GCC unroll 10
+  for (int r = 0; r < kRows + 2; ++r) u[r] = band.planes[kU][row + r - 1];
 #pragma GCC unroll 8
   for (int r = 0; r < kRows; ++r) {
-    planes[r] = band.coefficients(kForm, r);
+    planes[r] = band.coefficients(kForm, row + r);
     west[r] = hn::Load(d, u[r + 1] + (first + r % 2 - 1) * kLanes<T>);
   }
   const T* counted = band.counted;
@@ -141,17 +140,22 @@ HWY_NOINLINE void relax_colour(const Job<T>& job, const Stage& stage, const Band
 #pragma GCC unroll 8
     for (int r = 0; r < kRows; ++r) west[r] = east[r];
   }
-  if constexpr (kChecked) stencil.flush(stage, kNorm, worker);
 }
 
-// An updating stage on a whole band of ordinary rows.
+// An updating stage on whole groups of ordinary rows.
 template <Form kForm, class T>
-void relax_whole_band(const Job<T>& job, const Stage& stage, const Band<T>& band, bool starts_even,
-                      Worker<T>& worker) {
-  const auto relax = [&](auto checked, auto norm) HWY_ATTR {
-    if (stage.colour == Stage::kEveryColour)
-      return relax_band<kForm, checked(), norm()>(job, stage, band, worker);
-    relax_colour<kForm, checked(), norm()>(job, stage, band, starts_even ? 0 : -1, worker);
+void relax_groups(const Job<T>& job, const Stage& stage, const Band<T>& band, Index begin, Index end,
+                  bool starts_even, Worker<T>& worker) {
+  const auto relax = [&](auto checked, auto norm) HWY_ATTR __attribute__((noinline)) {
+    Stencil<Tag<T>, kForm> stencil(job);
+    for (Index row = begin; row < end; row += group_height(kForm)) {
+      if (stage.colour == Stage::kEveryColour) {
+        relax_group<kForm, checked(), norm()>(stencil, band, row);
+      } else {
+        relax_colour<kForm, checked(), norm()>(stencil, band, row, starts_even ? 0 : -1);
+      }
+    }
+    if constexpr (checked()) stencil.flush(stage, norm(), worker);
   };
   if (stage.check == Stage::kUnchecked) return relax(std::false_type{}, Constant<Norm::kMaxChange>{});
   if (job.norm == Norm::kMaxChange) return relax(std::true_type{}, Constant<Norm::kMaxChange>{});
@@ -159,10 +163,16 @@ void relax_whole_band(const Job<T>& job, const Stage& stage, const Band<T>& band
   relax(std::true_type{}, Constant<Norm::kL2Change>{});
 }
 
+template <class T>
+struct RowCoefficients {
+  Coefficients<const T*> planes;
+  bool steady = false;  // all but the rhs are the same along the row, and have one vector each
+};
+
 // Any stage on row r. A coloured one takes the columns of colour `wanted`.
 template <Form kForm, class T>
 HWY_NOINLINE void apply_to_row(const Job<T>& job, const Stage stage, const Band<T>& band, Index r,
-                               const Coefficients<const T*> planes, int wanted, Worker<T>& worker) {
+                               const RowCoefficients<T>& row, int wanted, Worker<T>& worker) {
   const Tag<T> d;
   Stencil<Tag<T>, kForm> stencil(job);
   const Norm norm = job.norm;
@@ -170,10 +180,16 @@ HWY_NOINLINE void apply_to_row(const Job<T>& job, const Stage stage, const Band<
   const T *counted = band.counted, *colours = band.colours;
   const Index end = band.vectors * kLanes<T>;
   const auto counts = [&](Index i) HWY_ATTR { return hn::Load(d, counted + i) != hn::Zero(d); };
+  const auto coefficients = [&stencil, d, planes = row.planes, moving = row.steady ? 0 : ~Index{0}](Index i)
+                                HWY_ATTR {
+                                  auto c = stencil.load(planes, kForm == Form::kStored ? i & moving : i);
+                                  if constexpr (kForm == Form::kStored) c.rhs = hn::Load(d, planes.rhs + i);
+                                  return c;
+                                };
   if (!stage.updates) {
     for (Index i = 0; i < end; i += kLanes<T>) {
       stencil.add(Norm::kResidual,
-                  stencil.terms(Norm::kResidual, load_star(d, u, i), stencil.load(planes, i), hn::Zero(d)),
+                  stencil.terms(Norm::kResidual, load_star(d, u, i), coefficients(i), hn::Zero(d)),
                   counts(i));
     }
   } else if (stage.colour == Stage::kEveryColour) {
@@ -182,9 +198,8 @@ HWY_NOINLINE void apply_to_row(const Job<T>& job, const Stage stage, const Band<
     for (Index i = 0; i < end; i += kLanes<T>) {
       const Star<Vec<T>> star{centre, west, hn::Load(d, u.east + i), hn::Load(d, u.south + i),
                               hn::Load(d, u.north + i)};
-      hn::Store(
-          stencil.apply(stage, norm, star, stencil.load(planes, i), hn::FirstN(d, kLanes<T>), counts(i)), d,
-          out + i);
+      hn::Store(stencil.apply(stage, norm, star, coefficients(i), hn::FirstN(d, kLanes<T>), counts(i)), d,
+                out + i);
       west = centre, centre = star.east;
     }
   } else {
@@ -192,7 +207,7 @@ HWY_NOINLINE void apply_to_row(const Job<T>& job, const Stage stage, const Band<
     for (Index i = 0; i < end; i += kLanes<T>) {
       const auto chosen = hn::Load(d, colours + i) == hn::Set(d, static_cast<T>(wanted));
       if (hn::AllFalse(d, chosen)) continue;
-      hn::Store(stencil.apply(stage, norm, load_star(d, u, i), stencil.load(planes, i), chosen, counts(i)), d,
+      hn::Store(stencil.apply(stage, norm, load_star(d, u, i), coefficients(i), chosen, counts(i)), d,
                 out + i);
     }
   }

@@ -34,8 +34,7 @@ HWY_INLINE void sweep_run(const Job<T>& job, const Run<T> run, Worker<T>& worker
   const bool stream =
       kStep > 1 && job.exceeds_cache && job.in != job.out && worth_streaming(run.count * sizeof(T));
   Stencil<D, kForm> stencil(job);
-  const hn::RebindToSigned<D> di;
-  const auto odd = hn::RebindMask(d, hn::TestBit(lane_numbers(d, 0), hn::Set(di, 1)));
+  const auto odd = lanes_of_parity(d, 1);
   const auto all = hn::FirstN(d, kStep);
 
   const auto west_of = [&](const T* row, T past_end) HWY_ATTR {

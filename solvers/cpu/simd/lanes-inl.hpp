@@ -48,6 +48,16 @@ HWY_INLINE auto lane_numbers(D /*d*/, Index first) {
   return hn::LoadU(hn::RebindToSigned<D>{}, &kNumbers[first & (kCount - 1)]);
 }
 
+// The lanes whose number has the parity of `number`.
+template <class D>
+HWY_INLINE hn::Mask<D> lanes_of_parity(D d, Index number) {
+  if constexpr (hn::MaxLanes(D{}) == 1) {
+    return hn::FirstN(d, ~number & 1);
+  } else {
+    return hn::RebindMask(d, hn::TestBit(lane_numbers(d, ~number & 1), hn::Set(hn::RebindToSigned<D>{}, 1)));
+  }
+}
+
 // Lane l takes the value of lane l + by, around the vector.
 template <class T>
 HWY_INLINE Vec<T> rotate(Vec<T> v, [[maybe_unused]] int by) {

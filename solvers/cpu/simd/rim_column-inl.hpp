@@ -15,72 +15,56 @@ namespace gridsolve::cpu::HWY_NAMESPACE {
 template <class T>
 class RimColumn {
  public:
-  // Column x lies at `place` in the strip's rows. Bands overlap the rows of `read`, which may wrap.
-  RimColumn(const Operator<T>& op, Index x, Index place, Rect read, Rect owned)
-      : place_(place),
-        first_(read.y0 - kTallestBand),
-        rows_(read.height() + 2 * kTallestBand),
-        planes_(kCount * rows_) {
-    for (Index y = read.y0; y < read.y1; ++y) {
-      const Index row = op.topology.y.wrap(y);
-      const Coefficients<T> c = op.on_rim(x, row);
-      T* to = &planes_[y - first_];
-      for (const T value : {c.west, c.east, c.south, c.north, c.leak, c.rhs, c.inverse_diagonal,
-                            T(op.topology.colour(x, row)), T(owned.contains(x, y))}) {
-        *to = value;
-        to += rows_;
-      }
-    }
+  // Column x is number `column` of a strip whose rows have so many vectors.
+  RimColumn(const Operator<T>& op, Index x, Index column, Index vectors, bool counted)
+      : c_(shifted(op.rim, rim_column(op.topology.extent(), x))),
+        x_(x),
+        place_(column % vectors * kLanes<T> + column / vectors),
+        inward_(x == 0 ? kLanes<T> : -kLanes<T>),
+        echo_(column > 0 && column % vectors == 0 ? place_ + vectors * kLanes<T> - 1 : place_),
+        counted_(counted) {}
+
+  // Before the stage runs on so many rows.
+  HWY_INLINE void take(T* const* u, Index rows) {
+    const Index place = place_, beside = place_ + inward_;
+    column_[0] = u[-1][place], column_[rows + 1] = u[rows][place];
+#pragma GCC unroll 4
+    for (Index r = 0; r < rows; ++r) column_[r + 1] = u[r][place], inner_[r] = u[r][beside];
   }
 
-  // Before the stage.
-  template <int kRows>
-  HWY_INLINE void take(const Band<T>& band) {
-    T* const* u = band.planes[kU];
-    column_[0] = u[-1][place_], column_[kRows + 1] = u[kRows][place_];
-#pragma GCC unroll 8
-    for (int r = 0; r < kRows; ++r) {
-      const T* point = u[r] + place_;
-      west_[r] = point[-kLanes<T>], column_[r + 1] = *point, east_[r] = point[kLanes<T>];
-    }
-  }
-
-  // After it, when those scalar stores no longer hold up vector loads. The band starts at row y.
-  template <int kRows>
-  HWY_INLINE void put_back(const Job<T>& job, const Stage& stage, Index y, T* const* rows, Index begin,
-                           Index end, Worker<T>& worker) const {
-    const auto plane = [&](int index) { return planes_.data() + index * rows_ + y - first_; };
-    const Coefficients<const T*> c{plane(0), plane(1), plane(2), plane(3), plane(4), plane(5), plane(6)};
-    const hn::CappedTag<T, kRows> d;
-    Stencil<hn::CappedTag<T, kRows>, Form::kStored> stencil(job);
-    T values[kRows];
-    for (int r = 0; r < kRows; r += hn::MaxLanes(d)) {
-      const auto chosen = stage.colour == Stage::kEveryColour
-                              ? hn::FirstN(d, kRows)
-                              : hn::LoadU(d, plane(kColour) + r) == hn::Set(d, T(stage.colour));
-      const auto counted = hn::And(chosen, hn::LoadU(d, plane(kCounted) + r) != hn::Zero(d));
-      const auto star = load_star(d, Star<const T*>{column_ + 1, west_, east_, column_, column_ + 2}, r);
-      hn::StoreU(stencil.apply(stage, job.norm, star, stencil.load(c, r), chosen, counted), d, values + r);
+  // After it, when those scalar stores no longer hold up vector loads. The rows start at y, and do not wrap.
+  HWY_INLINE void put_back(const Job<T>& job, Stage stage, Index y, T* const* out, Index rows,
+                           Worker<T>& worker) {
+    const Tag<T> d;
+    Stencil<Tag<T>, Form::kStored> stencil(job);
+    if (!counted_) stage.check = Stage::kUnchecked;
+    // No seam crosses these rows.
+    const bool coloured = stage.colour != Stage::kEveryColour;
+    const Coefficients<const T*> c = shifted(c_, y);
+    // Nothing conducts outwards, so the inner neighbour stands in on that side too.
+    const Star<const T*> star{column_ + 1, inner_, inner_, column_, column_ + 2};
+    for (Index r = 0; r < rows; r += kLanes<T>) {
+      const auto inside = hn::FirstN(d, lesser(rows - r, kLanes<T>));
+      const auto chosen =
+          coloured ? hn::And(inside, lanes_of_parity(d, stage.colour ^ (x_ + y + r))) : inside;
+      hn::StoreU(stencil.apply(stage, job.norm, load_star(d, star, r), stencil.load(c, r), chosen, chosen), d,
+                 inner_ + r);
     }
     stencil.flush(stage, job.norm, worker);
     if (!stage.updates) return;
-
-    // Whole vectors are stored, as whole vectors are loaded next.
-    const Tag<T> wide;
-    const Index lane = place_ & (kLanes<T> - 1), vector = place_ - lane;
-    const auto ours = hn::AndNot(hn::FirstN(wide, lane), hn::FirstN(wide, lane + 1));
-    for (Index r = begin; r < end; ++r) {
-      T* to = rows[r] + vector;
-      hn::Store(hn::IfThenElse(ours, hn::Set(wide, values[r]), hn::Load(wide, to)), wide, to);
-    }
+    const Index place = place_, echo = echo_;
+#pragma GCC unroll 4
+    for (Index r = 0; r < rows; ++r) out[r][place] = inner_[r];
+    for (Index r = 0; r < rows && echo != place; ++r) out[r][echo] = inner_[r];
   }
 
  private:
-  static constexpr int kColour = 7, kCounted = 8, kCount = 9;
-
-  Index place_, first_, rows_;
-  std::vector<T> planes_;  // the seven coefficients, the colour, and whether the point adds to norms
-  T column_[kTallestBand + 2] = {}, west_[kTallestBand] = {}, east_[kTallestBand] = {};
+  Coefficients<const T*> c_;
+  Index x_, place_, inward_;
+  Index echo_;  // where a row's repeated end holds the point again, if its neighbour reads it there
+  bool counted_;
+  HWY_ALIGN T inner_[kTallestBand] = {};
+  T column_[kTallestBand + 2] = {};
 };
 
 }  // namespace gridsolve::cpu::HWY_NAMESPACE

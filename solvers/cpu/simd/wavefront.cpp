@@ -104,10 +104,11 @@ class Trip {
   template <Form kForm>
   HWY_NOINLINE void advance(Index first, RowBatch& incoming) {
     Stencil<Tag<T>, kForm> stencil(job_);
-    const Index share = ceil_div(incoming.points() * kGroup, kChunk * depth_);
+    const Index share =
+        ceil_div(worker_.lookahead.aim(incoming.segments(), fields_.all()) * kGroup, kChunk * depth_);
     for (Index group = first; group < first + kChunk; group += kGroup) {
       for (Index lag = 0; lag < depth_; ++lag) {
-        incoming.prefetch(fields_.all(), share);
+        worker_.lookahead.fetch_now(share);
         const Stage stage = stages_[lag];
         for (Index d = group; d < group + kGroup; ++d)
           sweep_diagonal(stencil, stage, d - 2 * lag, depth_ - lag);
