@@ -15,6 +15,7 @@
 #include "solvers/errors.hpp"
 #include "solvers/mpi/choices.hpp"
 #include "solvers/mpi/world.hpp"
+#include "solvers/transposed.hpp"
 
 namespace gridsolve {
 namespace {
@@ -68,6 +69,10 @@ double scratch_bytes(const Config& config) {
 
 }  // namespace
 
+bool lies_down(const Config& config) {
+  return mpi::world().size == 1 && worth_transposing(config.problem.grid.size, config.execution);
+}
+
 Outcome Job::so_far() const {
   if (!earlier) return {};
   Outcome outcome{.iterations = earlier->outcome().iterations};
@@ -120,7 +125,8 @@ BackendPlan outline_plan(const Config& config) {
 }
 
 double bytes_needed(const Config& config) {
-  const Outline outline = outline_of(config.problem);
+  Outline outline = outline_of(config.problem);
+  if (lies_down(config)) outline.topology = transposed(outline.topology);
   return scratch_bytes(config) + outline.bytes +
          mpi::rank_bytes(outline.topology, outline.interior, outline_plan(config));
 }

@@ -17,6 +17,9 @@ struct RunOptions {
   bool force = false, dry_run = false, quiet = false, tune = false;
 };
 
+// Whether one process does best to solve this grid with x and y swapped.
+bool lies_down(const Config& config);
+
 struct Job {
   RunOptions options;
   Config config;
@@ -30,6 +33,8 @@ struct Job {
   bool finished() const;
   // Whether its file also holds all that is asked for.
   bool adds_nothing() const;
+  // Whether the back end holds the grid with x and y swapped.
+  bool transposes() const { return !options.tune && lies_down(config); }
 };
 
 // Throws InputError for bad input.

@@ -56,6 +56,7 @@ Facts root_facts(const Report& report) {
                 {"nx", config.problem.grid.size.nx},
                 {"ny", config.problem.grid.size.ny},
                 {"centering", config.resolved.at("grid").at("centering").text}});
+  if (report.job.transposes()) facts["transposed"] = Index{1};
   if (outcome.accuracy) facts["accuracy"] = *outcome.accuracy;
   if (!outcome.reason.empty()) facts["reason"] = outcome.reason;
   for (const char* key : {"method", "precision", "stop"})
@@ -88,9 +89,9 @@ Facts facts_of(const NamedValues& values) { return {values.begin(), values.end()
 }  // namespace
 
 Report make_report(const Job& job, const Discretisation& discretisation, const Backend& backend,
-                   const Outcome& outcome, std::span<const Timing> timings, double seconds_io) {
+                   const FieldReader& iterate, const Outcome& outcome, std::span<const Timing> timings,
+                   double seconds_io) {
   const Stopwatch watch;
-  const FieldReader iterate = [&backend](Rect area, double* values) { backend.read(area, values); };
   Report report{job, discretisation, outcome, backend.execution(),
                 presented_field(discretisation, iterate, outcome.status != Status::kInterrupted)};
   try {

@@ -27,7 +27,8 @@ struct Report {
 
 // `timings` has an entry for each timed solve, and `seconds_io` is what reading and checkpoints have taken.
 Report make_report(const Job& job, const Discretisation& discretisation, const Backend& backend,
-                   const Outcome& outcome, std::span<const Timing> timings, double seconds_io);
+                   const FieldReader& iterate, const Outcome& outcome, std::span<const Timing> timings,
+                   double seconds_io);
 
 // Adds the time that it takes, and the peak memory, to the counters.
 void write_report(Report& report, OutputFile& file);

@@ -20,6 +20,7 @@
 #include "solvers/mpi/world.hpp"
 #include "solvers/study/counters.hpp"
 #include "solvers/study/meter.hpp"
+#include "solvers/transposed.hpp"
 
 namespace gridsolve {
 namespace {
@@ -64,14 +65,29 @@ class Run {
   }
 
  private:
+  // As the back end holds it.
+  const System& system() const {
+    return job_.transposes() ? static_cast<const System&>(transposed_) : discretisation_;
+  }
+
+  FieldReader reader() const {
+    const FieldReader stored = [this](Rect area, double* values) { backend_->read(area, values); };
+    return job_.transposes() ? transposed(stored) : stored;
+  }
+
+  FieldWriter writer() {
+    const FieldWriter stored = [this](Rect area, const double* values) { backend_->write(area, values); };
+    return job_.transposes() ? transposed(stored) : stored;
+  }
+
   // Each solve gets a new back end, so that all start alike.
   double prepare_backend() {
     backend_.reset();
     const Stopwatch setup;
-    backend_ = mpi::make_backend(discretisation_, plan_);
+    backend_ = mpi::make_backend(system(), plan_);
     const double seconds = seconds_planning_ + setup.seconds();
     const Stopwatch reading;
-    if (job_.earlier) job_.earlier->restore(job_.config.problem.grid.size, *backend_);
+    if (job_.earlier) job_.earlier->restore(job_.config.problem.grid.size, reader(), writer());
     seconds_io_ += reading.seconds();
     return seconds;
   }
@@ -104,7 +120,7 @@ class Run {
       if (first) print_warning(message);
     };
     const Meter meter(backend_->execution());
-    Outcome outcome = solve(discretisation_, *backend_, job_.config.solver, monitor, start);
+    Outcome outcome = solve(system(), *backend_, job_.config.solver, monitor, start);
     readings_ = meter.read();
     if (outcome.status == Status::kInterrupted) timings_.clear();
     timings_.push_back({seconds_setup + outcome.seconds_setup, outcome.seconds_solve - paused()});
@@ -120,7 +136,8 @@ class Run {
     const Stopwatch watch;
     so_far.status = Status::kInterrupted;
     so_far.residual = relative_residual(*backend_);
-    Report report = make_report(job_, discretisation_, *backend_, so_far, {&timing, 1}, seconds_io_);
+    Report report =
+        make_report(job_, discretisation_, *backend_, reader(), so_far, {&timing, 1}, seconds_io_);
     write_report(report, destination_.checkpoint());
     seconds_io_ += watch.seconds();
     since_checkpoint_ = {};
@@ -129,14 +146,14 @@ class Run {
   void add_counters(Report& report) {
     report.machine.merge(readings_.machine);
     report.counters.merge(readings_.counters);
-    report.counters.merge(model_counters({discretisation_, plan_, report.execution, report.outcome,
+    report.counters.merge(model_counters({system(), plan_, report.execution, report.outcome,
                                           std::get<double>(report.counters.at("seconds_solve")),
                                           number_in(report.machine, "ranks") > 1}));
   }
 
   int finish(const Outcome& outcome) {
     const bool interrupted = outcome.status == Status::kInterrupted;
-    Report report = make_report(job_, discretisation_, *backend_, outcome, timings_, seconds_io_);
+    Report report = make_report(job_, discretisation_, *backend_, reader(), outcome, timings_, seconds_io_);
     add_counters(report);
     OutputFile& file = interrupted ? destination_.checkpoint() : destination_.result();
     const std::filesystem::path wanted = file.path();
@@ -176,6 +193,7 @@ class Run {
   Destination& destination_;
   Stopwatch since_start_, since_checkpoint_;
   Discretisation discretisation_;
+  TransposedSystem transposed_{discretisation_};
   BackendPlan plan_;
   std::unique_ptr<Backend> backend_;
   double seconds_planning_, seconds_io_;

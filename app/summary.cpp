@@ -58,6 +58,7 @@ std::string execution_text(const Report& report) {
   }
   text += ", " + execution.layout;
   if (execution.block) text += fmt::format(" {}", extent_text(*execution.block));
+  if (report.job.transposes()) text += " on the transposed grid";
   return text + fmt::format(", fuse {}", report.outcome.fuse);
 }
 

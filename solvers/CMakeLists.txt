@@ -8,7 +8,8 @@ add_subdirectory(reference)
 add_subdirectory(cpu)
 add_subdirectory(multigrid/algebraic)
 
-add_library(gridsolve_solvers STATIC backend.cpp confirm.cpp omega.cpp relaxation.cpp scales.cpp solve.cpp stopping.cpp)
+add_library(gridsolve_solvers STATIC backend.cpp confirm.cpp omega.cpp relaxation.cpp scales.cpp solve.cpp stopping.cpp
+  transposed.cpp)
 foreach(part coarsening cost_meter direct_solver hierarchy iteration judge repeats solve strategy)
   target_sources(gridsolve_solvers PRIVATE multigrid/${part}.cpp)
 endforeach()

@@ -3,6 +3,7 @@
 
 #include <omp.h>
 
+#include <array>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -33,6 +34,11 @@ struct Interior {
 struct Planes {
   Coefficients<double*> coefficients = {};
   double* start = nullptr;  // the initial guess, and the values of fixed points
+
+  std::array<double**, 8> each() {
+    Coefficients<double*>& c = coefficients;
+    return {&c.west, &c.east, &c.south, &c.north, &c.leak, &c.rhs, &c.inverse_diagonal, &start};
+  }
 };
 
 // What loading a system finds out about the size of its data.
@@ -60,6 +66,9 @@ class System {
   virtual Survey pooled(Survey own) const { return own; }
 };
 
+// An area no taller than this is cut only across.
+inline constexpr Index kShortSide = 64;
+
 // Cuts `area` into pieces that fit in cache, in row order. The cut depends on nothing but the area, so sums
 // over the pieces do not depend on the number of threads.
 std::vector<Rect> chunks_of(Rect area);
@@ -81,5 +90,6 @@ void parallel_in_order(Index count, Make make, Take take) {
 
 // Copies a rectangle of the current iterate to a dense row-major array, from any number of threads at once.
 using FieldReader = std::function<void(Rect, double*)>;
+using FieldWriter = std::function<void(Rect, const double*)>;
 
 }  // namespace gridsolve

@@ -27,7 +27,7 @@ Checkpoint::Checkpoint(const std::filesystem::path& path)
   read_history();
 }
 
-void Checkpoint::restore(Extent grid, Backend& backend) const {
+void Checkpoint::restore(Extent grid, const FieldReader& read, const FieldWriter& write) const {
   if (dataset_shape(file_, "u") != std::vector{grid.ny, grid.nx}) refuse("/u does not have the grid's shape");
   const std::vector<Rect> pieces = chunks_of(whole(grid));
   parallel_for(std::ssize(pieces), [&](Index piece) {
@@ -43,9 +43,9 @@ void Checkpoint::restore(Extent grid, Backend& backend) const {
         refuse("/u is damaged (" + hdf5_failure() + ")");
       }
     }
-    backend.read(area, values.data());
+    read(area, values.data());
     for (Index p = 0; p < area.count(); ++p) values[p] = std::isnan(saved[p]) ? values[p] : saved[p];
-    backend.write(area, values.data());
+    write(area, values.data());
   });
 }
 

@@ -22,7 +22,7 @@ class Checkpoint {
   const Outcome& outcome() const { return outcome_; }
 
   // Makes /u the back end's iterate. Inactive points, which are NaN there, stay as they are.
-  void restore(Extent grid, Backend& backend) const;
+  void restore(Extent grid, const FieldReader& read, const FieldWriter& write) const;
 
  private:
   [[noreturn]] void refuse(const std::string& why) const;

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "solvers/discrete/faces.hpp"
-#include "solvers/discrete/scratch.hpp"
+#include "solvers/discrete/padded.hpp"
 
 namespace gridsolve {
 

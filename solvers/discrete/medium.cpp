@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "solvers/discrete/scratch.hpp"
+#include "solvers/scratch.hpp"
 
 namespace gridsolve {
 namespace {

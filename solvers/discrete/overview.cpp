@@ -7,8 +7,8 @@
 #include <set>
 
 #include "solvers/discrete/faces.hpp"
-#include "solvers/discrete/scratch.hpp"
 #include "solvers/discrete/supply.hpp"
+#include "solvers/scratch.hpp"
 #include "solvers/system.hpp"
 
 namespace gridsolve {

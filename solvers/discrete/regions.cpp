@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "solvers/discrete/sampling.hpp"
-#include "solvers/discrete/scratch.hpp"
+#include "solvers/scratch.hpp"
 #include "solvers/system.hpp"
 
 namespace gridsolve {

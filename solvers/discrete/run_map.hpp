@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "solvers/discrete/scratch.hpp"
+#include "solvers/scratch.hpp"
 #include "solvers/spool.hpp"
 
 namespace gridsolve {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "solvers/discrete/faces.hpp"
-#include "solvers/discrete/scratch.hpp"
+#include "solvers/discrete/padded.hpp"
 #include "solvers/discrete/tally.hpp"
 
 namespace gridsolve {

@@ -7,11 +7,6 @@
 namespace gridsolve::mpi {
 namespace {
 
-std::array<double**, 8> each_plane(Planes& planes) {
-  Coefficients<double*>& c = planes.coefficients;
-  return {&c.west, &c.east, &c.south, &c.north, &c.leak, &c.rhs, &c.inverse_diagonal, &planes.start};
-}
-
 // Cuts [begin, end) where ownership changes and where the grid has a gap.
 std::vector<Interval> pieces_of(Index begin, Index end, const WindowAxis& axis, Interval owned) {
   std::array cuts{begin, end, owned.begin, owned.end, axis.stretches().back().begin};
@@ -42,7 +37,7 @@ double WindowSystem::assemble(Rect area, const Planes& planes) const {
 double WindowSystem::assemble_part(Rect part, Rect area, const Planes& planes) const {
   if (part == area) return grid_.assemble(window_.to_grid(area), planes);
   Planes wanted = planes, dense = planes;
-  const auto to = each_plane(wanted), from = each_plane(dense);
+  const auto to = wanted.each(), from = dense.each();
   static thread_local std::array<std::vector<double>, to.size()> scratch;
   for (std::size_t i = 0; i < to.size(); ++i) {
     if (*to[i] == nullptr) continue;

@@ -175,5 +175,28 @@ TEST_F(Resume, NamesWhatIsWrongWithAFile) {
   expect_refusal("a.h5", "use --resume");
 }
 
+// --fuse 1 keeps the grid upright.
+TEST_F(Resume, ATallNarrowGridIsSolvedLyingDownWithTheSameBits) {
+  const char* edges[] = {
+      "{all: periodic}",
+      "{left: {value: y}, right: {flux: 1}, bottom: {value: 2}, top: {convection: {h: 3, ambient: 1}}}"};
+  const char* equations[] = {"{reaction: 1, source: x - y, conductivity: {x: 1, y: 3}}",
+                             "{reaction: 1, conductivity: 1 + x + 2 * y}"};
+  int turn = 0;
+  for (const char* method : {"jacobi", "gauss-seidel", "sor"}) {
+    for (const char* boundary : edges) {
+      box.write("tall.yaml", fmt::format("grid: {{nx: 7, ny: 151}}\ninitial: sin(9 * x * y)\nboundary: "
+                                         "{}\nequation: {}\nsolver: {{method: {}}}",
+                                         boundary, equations[turn++ / 3], method));
+      ASSERT_EQ(box.gridsolve("run tall.yaml --sweeps 50 --fuse 1 --force -o upright.h5").status, 0);
+      ASSERT_EQ(box.gridsolve("run tall.yaml --sweeps 13 --force -o lying.h5").status, 0);
+      ASSERT_EQ(box.gridsolve("run --resume lying.h5 --sweeps 50").status, 0);
+      EXPECT_EQ(box.number("lying.h5", "transposed"), 1);
+      EXPECT_FALSE(box.attributes("upright.h5", "/").contains("transposed"));
+      EXPECT_TRUE(same_bits(box.dataset("lying.h5"), box.dataset("upright.h5"))) << method << boundary;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace gridsolve

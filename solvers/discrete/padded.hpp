@@ -1,42 +1,13 @@
-// Short-lived arrays over a piece of the grid.
+// A piece of the grid together with the ring of points around it.
 #pragma once
 
 #include <algorithm>
 #include <functional>
-#include <vector>
 
+#include "solvers/scratch.hpp"
 #include "solvers/topology.hpp"
 
 namespace gridsolve {
-
-// An array of unspecified values, borrowed from the thread's pool: fresh pages cost more than the work on
-// them.
-template <class T = double>
-class Scratch {
- public:
-  explicit Scratch(Index count) {
-    if (!pool().empty()) {
-      values_ = std::move(pool().back());
-      pool().pop_back();
-    }
-    if (std::ssize(values_) < count) values_ = std::vector<T>(count);
-  }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() { pool().push_back(std::move(values_)); }
-
-  T* data() { return values_.data(); }
-  const T* data() const { return values_.data(); }
-  T& operator[](Index i) { return values_[i]; }
-
- private:
-  static std::vector<std::vector<T>>& pool() {
-    static thread_local std::vector<std::vector<T>> spare;
-    return spare;
-  }
-
-  std::vector<T> values_;
-};
 
 inline Rect grown(Rect area) { return {area.x0 - 1, area.y0 - 1, area.x1 + 1, area.y1 + 1}; }
 

@@ -1,0 +1,71 @@
+#include "solvers/transposed.hpp"
+
+#include <algorithm>
+
+#include "solvers/scratch.hpp"
+
+namespace gridsolve {
+namespace {
+
+Rect transposed(Rect area) { return {area.y0, area.x0, area.y1, area.x1}; }
+
+template <class V>
+Coefficients<V> transposed(const Coefficients<V>& c) {
+  return {c.south, c.north, c.west, c.east, c.leak, c.rhs, c.inverse_diagonal};
+}
+
+// `from` is a dense array over `area`.
+void transpose(Rect area, const double* from, double* to) {
+  constexpr Index kTile = 8;
+  const Index width = area.width(), height = area.height();
+  for (Index y0 = 0; y0 < height; y0 += kTile) {
+    for (Index x = 0; x < width; ++x) {
+      for (Index y = y0; y < lesser(y0 + kTile, height); ++y) to[x * height + y] = from[y * width + x];
+    }
+  }
+}
+
+}  // namespace
+
+bool worth_transposing(Extent grid, const ExecutionSettings& execution) {
+  const bool open = execution.backend == BackendKind::kCpu && !execution.block && execution.fuse != 1;
+  return open && grid.nx <= kShortSide && grid.ny >= 4 * greater(grid.nx, kShortSide / 2);
+}
+
+FieldReader transposed(FieldReader read) {
+  return [read = std::move(read)](Rect area, double* values) {
+    Scratch stored(area.count());
+    read(transposed(area), stored.data());
+    transpose(transposed(area), stored.data(), values);
+  };
+}
+
+FieldWriter transposed(FieldWriter write) {
+  return [write = std::move(write)](Rect area, const double* values) {
+    Scratch stored(area.count());
+    transpose(area, values, stored.data());
+    write(transposed(area), stored.data());
+  };
+}
+
+std::optional<Interior> TransposedSystem::interior() const {
+  std::optional<Interior> interior = upright_.interior();
+  if (interior) interior->coefficients = transposed(interior->coefficients);
+  return interior;
+}
+
+double TransposedSystem::assemble(Rect area, const Planes& planes) const {
+  Planes wanted{transposed(planes.coefficients), planes.start}, upright;
+  const auto to = wanted.each(), from = upright.each();
+  Scratch values(std::ranges::count_if(to, [](double** plane) { return *plane != nullptr; }) * area.count());
+  for (std::size_t i = 0, used = 0; i < to.size(); ++i) {
+    if (*to[i] != nullptr) *from[i] = values.data() + area.count() * used++;
+  }
+  const double rhs_squares = upright_.assemble(transposed(area), upright);
+  for (std::size_t i = 0; i < to.size(); ++i) {
+    if (*to[i] != nullptr) transpose(transposed(area), *from[i], *to[i]);
+  }
+  return rhs_squares;
+}
+
+}  // namespace gridsolve
