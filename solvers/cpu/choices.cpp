@@ -28,16 +28,16 @@ Extent choose_block(Extent grid, int threads, const BackendPlan& plan) {
 }
 
 int choose_fuse(const Topology& topology, const std::optional<Interior>& interior, Order order, int threads) {
+  if (order == Order::kLexicographic) return kDeepest;
   const int most = interior ? kDeepest : kDeepest / 2;
-  // A slab shares as many rows with the one below as there are stages.
-  if (order == Order::kLexicographic) return topology.y.size / threads >= 2 * most ? most : most / 2;
   // Each stage redoes one more row and column along the borders between threads.
   const double side = std::sqrt(static_cast<double>(topology.extent().count()) / threads);
 
   const int borders = std::min(threads - 1, 3);
   const int stages = borders == 0 ? most : std::clamp(static_cast<int>(side / (2 * borders)), 8, most);
-  const auto stages_per_sweep = std::ssize(plan_pass(topology, order, 0, 1, 0, Norm::kResidual).stages);
-  return std::max(2, static_cast<int>(stages / stages_per_sweep));
+  if (order == Order::kSimultaneous) return stages;
+  // The strips along a seam have more stages, and so their overlap grows much faster.
+  return topology.has_seam() ? std::clamp(static_cast<int>(std::sqrt(side) / 4), 3, stages / 2) : stages / 2;
 }
 
 }  // namespace
@@ -58,6 +58,8 @@ ExecutionSettings choose_execution(const Topology& topology, const std::optional
   return chosen;
 }
 
+namespace {
+
 std::vector<Rect> strips_of(Rect area, Index depth, const Topology& topology, Index element_bytes) {
   // The twelve rows that a band works on stay in L1. Whole lines for each lane make the transposition
   // aligned.
@@ -73,14 +75,50 @@ std::vector<Rect> strips_of(Rect area, Index depth, const Topology& topology, In
   return strips;
 }
 
-Index slab_height(const Topology& topology, Index element_bytes, int threads) {
-  constexpr Index kDiagonalsInL1 = 24;
-  const Index tallest = caches().l1 / kDiagonalsInL1 / element_bytes;
+}  // namespace
+
+std::vector<FusedStrip> fused_strips(Rect area, std::span<const Stage> stages, const Topology& topology,
+                                     Index element_bytes) {
+  // A seam is the last row or column, next to the first. What lies further from it than the two main colours
+  // reach has no need of its own.
+  const Index reach = round_up(
+      std::ranges::count_if(stages, [](const Stage& stage) { return stage.colour < 2; }) + 1, kLineElements);
+  const auto cuts_along = [&](Axis axis) {
+    const Index margin = !axis.has_seam() || stages.front().colour == Stage::kEveryColour ? 0
+                         : axis.size > 4 * reach                                          ? reach
+                                                                                          : axis.size;
+    return std::array{Index{0}, margin, greater(axis.size - margin, margin), axis.size};
+  };
+  const auto xs = cuts_along(topology.x), ys = cuts_along(topology.y);
+  std::vector<FusedStrip> strips;
+  for (const int j : {1, 0, 2}) {
+    for (const int i : {1, 0, 2}) {
+      const Rect part = intersect(area, {xs[i], ys[j], xs[i + 1], ys[j + 1]});
+      if (part.empty()) continue;
+      const Topology near{i == 1 ? Axis{} : topology.x, j == 1 ? Axis{} : topology.y};
+      std::vector<Stage> wanted;
+      std::ranges::copy_if(stages, std::back_inserter(wanted), [&](const Stage& stage) {
+        return stage.colour < 2 || near.has_colour(stage.colour);
+      });
+      for (const Rect& strip : strips_of(part, std::ssize(wanted), topology, element_bytes))
+        strips.push_back({strip, wanted});
+    }
+  }
+  return strips;
+}
+
+SlabShape slab_shape(const Topology& topology, Index depth, bool stored, int threads) {
+  // Long rows suit memory, but a thread can start only when the one below has finished a chunk.
+  const auto chunk = [&](Index a_thread, Index longest) {
+    return std::clamp<Index>(topology.x.size / (a_thread * threads) / 32 * 32, 32, longest);
+  };
+  // With periodic x a row's next sweep starts from its last point. A shallow pass would leave lanes empty.
+  if (topology.x.periodic || depth < 4) return {16, greater(chunk(2, 4096), 128), false};
+  // The front crosses two lines of each parity in each row of each array, and stays in L1.
+  const Index tallest = greater(caches().l1 / (4 * 64 * (stored ? 7 : 2)), 16);
   // Every thread gets the same number of slabs. The last stage lags the first, which adds rows.
-  const Index rows = topology.y.size + kDeepest;
-  const Index height = greater(ceil_div(rows, round_up(ceil_div(rows, tallest), threads)), kDeepest);
-  // With periodic y the last row reads the first from memory, so they lie in different slabs.
-  return topology.y.periodic ? std::min(height, topology.y.size - 1) : height;
+  const Index rows = topology.y.size + depth - 1, slabs = ceil_div(rows, tallest);
+  return {ceil_div(rows, slabs == 1 ? 1 : round_up(slabs, lesser(threads, rows / 16))), chunk(4, 256), true};
 }
 
 }  // namespace gridsolve::cpu

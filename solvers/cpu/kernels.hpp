@@ -1,9 +1,10 @@
-// The three ways in which a thread runs stages. Each is compiled for every SIMD target, in simd/.
+// The ways in which a thread runs stages. All but run_serial are compiled for every SIMD target, in simd/.
 #pragma once
 
 #include <atomic>
 #include <cstdint>
 #include <span>
+#include <thread>
 #include <vector>
 
 #include "layouts/buffer.hpp"
@@ -58,18 +59,30 @@ void run_direct(const Job<T>& job, Rect blocks, Worker<T>& worker);
 template <class T>
 void run_band(const Job<T>& job, Rect area, Worker<T>& worker);
 
-// Gauss-Seidel cuts the grid into slabs of rows. Threads take them in turn, each trailing the one below.
-struct Slabs {
-  struct alignas(64) Progress {
-    std::atomic<Index> columns = 0;  // finished, counting on through each trip along the slab
-  };
+// One stage over a rectangle of points, in place and in the serial loop's order.
+template <class T>
+void run_serial(const Job<T>& job, const Stage& stage, Rect area, Worker<T>& worker);
 
-  Index begin, end, height;  // in rows of the first stage
-  std::vector<Progress> progress;
+// Gauss-Seidel cuts the grid into slabs of rows. Threads take them in turn, each trailing the one below.
+class alignas(64) Slab {
+ public:
+  // The columns count on through each trip along the slab.
+  void publish(Index columns) { finished_.store(columns, std::memory_order_release); }
+  void wait_for_the_one_below(Index columns) const {
+    while (below != nullptr && below->finished_.load(std::memory_order_acquire) < columns)
+      std::this_thread::yield();
+  }
+
+  Index y0 = 0, height = 0;  // the rows of the first stage. Each later one runs a row lower
+  const Slab* below = nullptr;
+
+ private:
+  std::atomic<Index> finished_ = 0;
 };
 
-// All stages over one slab, in place and in the serial loop's order.
+// All stages over a slab in one trip, in place and in the serial loop's order, `chunk` columns at a time. Not
+// for a periodic grid.
 template <class T>
-void run_wavefront(const Job<T>& job, Slabs& slabs, Index slab, Worker<T>& worker);
+void run_wavefront(const Job<T>& job, Slab& slab, Index chunk, Worker<T>& worker);
 
 }  // namespace gridsolve::cpu

@@ -11,6 +11,19 @@ namespace {
 
 bool only_measures(const Pass& pass) { return pass.stages.size() == 1 && !pass.stages.front().updates; }
 
+template <class T>
+void run_stage_by_stage(const Job<T>& job, Slab& slab, Index chunk, Worker<T>& worker) {
+  const Extent grid = job.op.topology.extent();
+  for (Index lag = 0; lag < std::ssize(job.stages); ++lag) {
+    for (Index x = 0; x < grid.nx; x += chunk) {
+      const Rect area = intersect({x, slab.y0 - lag, x + chunk, slab.y0 + slab.height - lag}, whole(grid));
+      slab.wait_for_the_one_below(lag * grid.nx + area.x1);
+      run_serial(job, job.stages[lag], area, worker);
+      slab.publish(lag * grid.nx + area.x1);
+    }
+  }
+}
+
 }  // namespace
 
 template <class T>
@@ -122,12 +135,19 @@ void Sweeper<T>::run_in_slabs(std::span<const Stage> stages, T* u, Rect rows) {
   // With periodic y the residual of the first row needs the last, so it waits for the whole sweep.
   const std::size_t pipelined = topology.y.periodic ? 1 : stages.size();
   job_.stages = stages.first(pipelined), job_.in = job_.out = u;
-  const Index height = slab_height(topology, sizeof(T), static_cast<int>(workers_.size()));
+  const SlabShape shape =
+      slab_shape(topology, std::ssize(job_.stages), job_.op.stored(), static_cast<int>(workers_.size()));
   const Index end = rows.y1 < topology.y.size ? rows.y1 : rows.y1 + std::ssize(job_.stages) - 1;
-  Slabs slabs{rows.y0, end, height, std::vector<Slabs::Progress>(ceil_div(end - rows.y0, height))};
+  std::vector<Slab> slabs(ceil_div(end - rows.y0, shape.height));
+  for (Index i = 0; i < std::ssize(slabs); ++i) {
+    slabs[i].y0 = rows.y0 + i * shape.height;
+    slabs[i].height = lesser(shape.height, end - slabs[i].y0);
+    if (i > 0) slabs[i].below = &slabs[i - 1];
+  }
   on_team([&](Index thread, Index team, Worker<T>& worker) {
-    for (Index slab = thread; slab < std::ssize(slabs.progress); slab += team)
-      run_wavefront(job_, slabs, slab, worker);
+    for (Index i = thread; i < std::ssize(slabs); i += team) {
+      (shape.one_trip ? run_wavefront<T> : run_stage_by_stage<T>)(job_, slabs[i], shape.chunk, worker);
+    }
   });
   if (pipelined < stages.size()) run_directly(stages.subspan(pipelined), u, u);
 }

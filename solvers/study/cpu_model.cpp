@@ -93,16 +93,18 @@ void CpuModel::sweep_directly(const Stage& stage, Work& work) const {
 
 void CpuModel::sweep_in_bands(const Pass& pass, Work& work) const {
   const Topology& topology = arrays_.topology;
-  const Index depth = std::ssize(pass.stages);
   for (const auto& [thread, area] : parts_) {
-    work.halo += (reach_of(area, depth, topology).count() - area.count()) * arrays_.element;
-    for (const Rect& strip : cpu::strips_of(area, depth, topology, arrays_.element)) {
+    const auto strips = cpu::fused_strips(area, pass.stages, topology, arrays_.element);
+    work.halo += (reach_of(area, std::ssize(strips.front().stages), topology).count() - area.count()) *
+                 arrays_.element;
+    for (const auto& [strip, stages] : strips) {
+      const Index depth = std::ssize(stages);
       const Rect read = cpu::grown(strip, depth, topology);
       work.read += bytes_of_all(read.count());
       write_elsewhere(strip.count(), true, work);
       // A stage takes the strip's full width, but only the rows that later stages need.
       Index later = depth;
-      for (const Stage& stage : pass.stages) {
+      for (const Stage& stage : stages) {
         const double points = read.width() * cpu::grown(strip, --later, topology).height();
         work.updates[thread] += points * share_of_points(stage);
         work.redundant += (points - strip.count()) * share_of_points(stage);
@@ -111,10 +113,14 @@ void CpuModel::sweep_in_bands(const Pass& pass, Work& work) const {
   }
 }
 
+cpu::SlabShape CpuModel::slab_shape(Index depth) const {
+  return cpu::slab_shape(arrays_.topology, depth, arrays_.stored(), *execution_.threads);
+}
+
 // The rows that each slab writes. Each stage runs a row lower than the one before.
 std::vector<Share> CpuModel::slabs(Index depth) const {
   const auto [nx, ny] = tiling_.grid;
-  const Index height = cpu::slab_height(arrays_.topology, arrays_.element, *execution_.threads);
+  const Index height = slab_shape(depth).height;
   std::vector<Share> shares;
   for (Index y = 0; y < ny + depth - 1; y += height) {
     shares.push_back({static_cast<int>(y / height % *execution_.threads),
@@ -126,10 +132,11 @@ std::vector<Share> CpuModel::slabs(Index depth) const {
 void CpuModel::sweep_in_slabs(const Pass& pass, Work& work) const {
   const Topology& topology = arrays_.topology;
   const auto [nx, ny] = tiling_.grid;
-  const Index height = cpu::slab_height(topology, arrays_.element, *execution_.threads);
-  const Index stages = std::ssize(pass.stages);
-  // A periodic grid makes a trip of each stage.
-  const Index depth = topology.x.periodic || topology.y.periodic ? 1 : stages, trips = stages / depth;
+  // With periodic y a residual makes a trip of its own. Otherwise a slab stays in the cache from stage to
+  // stage.
+  const Index stages = std::ssize(pass.stages), depth = topology.y.periodic ? 1 : stages,
+              trips = stages / depth;
+  const Index height = slab_shape(depth).height;
   if (pass.undoable) {
     work.read += 2.0 * array_bytes_;
     work.written += array_bytes_;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "layouts/layout.hpp"
-#include "solvers/pass.hpp"
+#include "solvers/cpu/choices.hpp"
 #include "solvers/study/shared_lines.hpp"
 
 namespace gridsolve {
@@ -14,6 +14,8 @@ struct Arrays {
   Topology topology;
   int count;
   Index element;  // bytes
+
+  bool stored() const { return count > 2; }
 };
 
 struct Work {
@@ -36,6 +38,7 @@ class CpuModel {
   double working_set_bytes() const;
 
  private:
+  cpu::SlabShape slab_shape(Index depth) const;
   std::vector<Share> slabs(Index depth) const;
   void sweep_directly(const Stage& stage, Work& work) const;
   void sweep_in_bands(const Pass& pass, Work& work) const;

@@ -276,8 +276,10 @@ class Strip {
 
 template <class T>
 void band(const Job<T>& job, Rect area, Worker<T>& worker) {
-  for (const Rect& strip : strips_of(area, std::ssize(job.stages), job.op.topology, sizeof(T))) {
-    Strip<T>(job, strip, worker).run();
+  Job<T> part = job;
+  for (const auto& [strip, stages] : fused_strips(area, job.stages, job.op.topology, sizeof(T))) {
+    part.stages = stages;
+    Strip<T>(part, strip, worker).run();
   }
   hwy::FlushStream();
   GRIDSOLVE_LEAVE_SIMD();

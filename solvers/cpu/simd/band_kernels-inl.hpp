@@ -186,30 +186,32 @@ HWY_NOINLINE void apply_to_row(const Job<T>& job, const Stage stage, const Band<
                                   if constexpr (kForm == Form::kStored) c.rhs = hn::Load(d, planes.rhs + i);
                                   return c;
                                 };
-  if (!stage.updates) {
-    for (Index i = 0; i < end; i += kLanes<T>) {
-      stencil.add(Norm::kResidual,
-                  stencil.terms(Norm::kResidual, load_star(d, u, i), coefficients(i), hn::Zero(d)),
-                  counts(i));
-    }
-  } else if (stage.colour == Stage::kEveryColour) {
-    T* out = band.planes[kU][r - 1];
+  // A point's west is of another colour, so its old value serves.
+  const auto sweep = [&](auto visit) GRIDSOLVE_INLINED {
     Vec<T> west = hn::Load(d, u.west), centre = hn::Load(d, u.centre);
     for (Index i = 0; i < end; i += kLanes<T>) {
-      const Star<Vec<T>> star{centre, west, hn::Load(d, u.east + i), hn::Load(d, u.south + i),
-                              hn::Load(d, u.north + i)};
-      hn::Store(stencil.apply(stage, norm, star, coefficients(i), hn::FirstN(d, kLanes<T>), counts(i)), d,
-                out + i);
-      west = centre, centre = star.east;
+      const Vec<T> east = hn::Load(d, u.east + i);
+      visit(Star<Vec<T>>{centre, west, east, hn::Load(d, u.south + i), hn::Load(d, u.north + i)}, i);
+      west = centre, centre = east;
     }
+  };
+  T* const out = band.planes[kU][stage.colour == Stage::kEveryColour ? r - 1 : r];
+  if (!stage.updates) {
+    sweep([&](const Star<Vec<T>>& star, Index i) GRIDSOLVE_INLINED {
+      stencil.add(Norm::kResidual, stencil.terms(Norm::kResidual, star, coefficients(i), star.centre),
+                  counts(i));
+    });
+  } else if (stage.colour == Stage::kEveryColour && stage.check == Stage::kUnchecked) {
+    sweep([&](const Star<Vec<T>>& star, Index i)
+              GRIDSOLVE_INLINED { hn::Store(stencil.relaxed(star, coefficients(i)), d, out + i); });
   } else {
-    T* out = band.planes[kU][r];
-    for (Index i = 0; i < end; i += kLanes<T>) {
-      const auto chosen = hn::Load(d, colours + i) == hn::Set(d, static_cast<T>(wanted));
-      if (hn::AllFalse(d, chosen)) continue;
-      hn::Store(stencil.apply(stage, norm, load_star(d, u, i), coefficients(i), chosen, counts(i)), d,
-                out + i);
-    }
+    sweep([&](const Star<Vec<T>>& star, Index i) GRIDSOLVE_INLINED {
+      const auto chosen = stage.colour == Stage::kEveryColour
+                              ? hn::FirstN(d, kLanes<T>)
+                              : hn::Load(d, colours + i) == hn::Set(d, static_cast<T>(wanted));
+      if (!hn::AllFalse(d, chosen))
+        hn::Store(stencil.apply(stage, norm, star, coefficients(i), chosen, counts(i)), d, out + i);
+    });
   }
   stencil.flush(stage, norm, worker);
 }

@@ -49,13 +49,11 @@ HWY_INLINE void sweep_run(const Job<T>& job, const Run<T> run, Worker<T>& worker
     else
       return hn::IfThenElse(hn::FirstN(d, kStep - 1), rotate<T>(hn::LoadU(d, row), 1), hn::Set(d, run.east));
   };
-  const auto next_at = [&](Index i, bool first, bool last, hn::Mask<D> counted) HWY_ATTR
-      __attribute__((always_inline)) {
+  const auto next_at = [&](Index i, bool first, bool last, hn::Mask<D> counted) GRIDSOLVE_INLINED {
     const T* centre = run.centre + i;
     if (kStep > 1 && run.ahead != 0) {
-      const auto prefetch = [&](const T* row) HWY_ATTR __attribute__((always_inline)) {
-        __builtin_prefetch(row + i + run.ahead, 0, 2);
-      };
+      const auto prefetch = [&](const T* row)
+                                GRIDSOLVE_INLINED { __builtin_prefetch(row + i + run.ahead, 0, 2); };
       prefetch(run.centre);
       if (!stream) prefetch(run.out);
       if (kForm != Form::kLaplace && run.c.rhs != nullptr) prefetch(run.c.rhs);

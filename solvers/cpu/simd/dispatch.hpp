@@ -14,6 +14,9 @@
   HWY_DISPATCH_TABLE(function)[::gridsolve::cpu::dispatch_index(target_id)]
 #endif
 
+// For a lambda in a hot loop.
+#define GRIDSOLVE_INLINED HWY_ATTR __attribute__((always_inline))
+
 // Ends a kernel. GCC 12 leaves this out after some local calls, and scalar code then runs at half speed.
 #if HWY_ARCH_X86
 #include <immintrin.h>

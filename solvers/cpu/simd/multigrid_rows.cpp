@@ -74,36 +74,6 @@ HWY_INLINE void sweep_colour(const Trip<H>& trip, const Step& step, Index x, Ind
   }
 }
 
-// The part of a block's row that lies in `area`. It locates those points and their neighbours.
-struct BlockRow {
-  BlockRow(const Addressing& addressing, Index column, Index y, Rect area) : row(y) {
-    const Extent grid = addressing.tiling.grid, block = addressing.tiling.block;
-    const Axis columns{grid.nx, true}, rows{grid.ny, true};
-    const auto offset = [&](Index i, Index j) {
-      return addressing.block_offset(i / block.nx, j / block.ny) + j % block.ny * addressing.row_stride +
-             i % block.nx;
-    };
-    x0 = greater(column * block.nx, area.x0);
-    count = lesser((column + 1) * block.nx, area.x1) - x0;
-    column_before = columns.wrap(x0 - 1);
-    row_below = rows.wrap(y - 1);
-    own = offset(x0, y);
-    south = offset(x0, row_below);
-    north = offset(x0, rows.wrap(y + 1));
-    west = offset(column_before, y);
-    east = offset(columns.wrap(x0 + count), y);
-  }
-
-  Index operator()(Index x, Index y) const {
-    if (y != row) return (y == row_below ? south : north) + x - x0;
-    if (x0 <= x && x < x0 + count) return own + x - x0;
-    return x == column_before ? west : east;
-  }
-
-  Index row, row_below, x0, count, column_before;
-  Index own, west, east, south, north;
-};
-
 // All of a block's row but its two ends.
 template <class H, int kCount, bool kStored, class Step, class T>
 HWY_NOINLINE void sweep_block(const Step& step, const FineGrid<T>& grid, const BlockRow& block, Index y,

@@ -1,195 +1,204 @@
-// Gauss-Seidel in the serial loop's order. The points of an anti-diagonal do not depend on one another, so a
-// slab is sheared to make them contiguous. Each stage runs one row lower and two diagonals behind the one
-// before.
+// Gauss-Seidel in the serial loop's order. The points of an anti-diagonal do not depend on one another, and
+// the next sweep may follow two diagonals behind. So the lanes of a vector are successive stages, at every
+// second point of one row. Each stage also runs one row lower than the last, which frees a slab from the one
+// above.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/cpu/simd/wavefront.cpp"
 #include <hwy/foreach_target.h>
 
-#include <bit>
-#include <thread>
-
-#include "solvers/cpu/simd/lanes-inl.hpp"
+#include "solvers/cpu/simd/sheared_slab-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace gridsolve::cpu::HWY_NAMESPACE {
 namespace {
 
-// Diagonals that are copied in and out together.
-constexpr Index kChunk = 96;
-// Diagonals that go through all stages together, while they are in L1.
-constexpr Index kGroup = 8;
-
-// One trip along a slab. Place q of diagonal d holds the point (d - q, base + q).
-template <class T>
-class Trip {
+// The stages that share a vector, on their way along a slab. The last lane has the first of them.
+template <class T, Form kForm>
+class Front {
  public:
-  // The first stage takes rows [y0, y0 + height).
-  Trip(const Job<T>& job, std::span<const Stage> stages, Index y0, Index height, Worker<T>& worker)
+  using D = Tag<T>;
+  using V = hn::Vec<D>;
+  static constexpr Index kCount = hn::MaxLanes(D{});
+
+  // `lag` stages come before them.
+  HWY_INLINE Front(const Job<T>& job, const ShearedSlab<T>& slab, std::span<const Stage> stages, Index lag,
+                   Worker<T>& worker)
       : job_(job),
-        topology_(job.op.topology),
-        fields_(job),
-        stages_(stages),
+        slab_(slab),
+        stages_(stages.subspan(lag, lesser(kCount, std::ssize(stages) - lag))),
         worker_(worker),
-        depth_(std::ssize(stages)),
-        height_(height),
-        base_(y0 - depth_),
-        places_(round_up(height + depth_ + 1, kLanes<T>)),
-        stride_(((places_ / kLanes<T> + 1) | 1) * kLanes<T>),
-        ring_(std::bit_ceil<std::uint64_t>(kChunk + 2 * depth_ + 2)) {
-    staging_ = worker.room(kLanes<T> * kChunk + places_ + (fields_.count * ring_ + 1) * stride_);
-    first_column_ = staging_ + kLanes<T> * kChunk;
-    diagonals_ = first_column_ + places_ + kLanes<T>;
+        lowest_(std::ssize(stages) - lag - (kCount - 1)),
+        behind_(2 * (lag + kCount - 1)) {
+    T updating[kCount] = {};
+    for (Index k = 0; k < std::ssize(stages_); ++k) {
+      updating[kCount - 1 - k] = stages_[k].updates;
+      checked_ |= stages_[k].check != Stage::kUnchecked;
+    }
+    updating_ = hn::LoadU(d, updating);
+    plain_ = !checked_ && std::ssize(stages_) == kCount;
   }
 
-  // wait(n) returns once the slab below has finished n columns, and publish(n) says the same of this one.
-  void run(auto wait, auto publish) {
-    const Index nx = topology_.x.size, lag = 2 * depth_ - 1;
-    RowBatch incoming(job_.addressing, topology_), outgoing(job_.addressing, {{nx}, {topology_.y.size}});
-    locate(incoming, -1);
-    for (Index first = -1; first - lag < nx + height_ + depth_; first += kChunk) {
-      wait(lesser(first + kChunk, nx));
-      load(incoming, first);
-      locate(incoming, first + kChunk);
-      with_form(job_.form, [&](auto form) HWY_ATTR { advance<form()>(first - 1, incoming); });
-      store(outgoing, first - lag);
-      publish(std::clamp<Index>(first + kChunk - lag - (height_ + depth_), 0, nx));
+  // Takes the first stage of the pass through diagonals [begin, end), and these as far as they may follow.
+  HWY_INLINE void advance(Index begin, Index end) {
+    const auto [x, y] = job_.op.topology;
+    const Index inset = kForm == Form::kStored ? 0 : 1;
+    const Rect inner{inset, inset - slab_.base, x.size - inset, y.size - inset - slab_.base};
+    Stencil<D, kForm> bulk(job_);
+    Stencil<D, Form::kStored> rim(job_);
+    // Away from the sides, every diagonal is alike.
+    const bool at_side =
+        begin - behind_ < lowest_ + slab_.height + 1 || end - behind_ + 2 * kCount >= x.size + lowest_;
+    Reach reach = reach_of(begin - behind_, inner);
+    for (Index s = begin - behind_; s < end - behind_; ++s) {
+      if (at_side) reach = reach_of(s, inner);
+      const auto coefficients = [&bulk, planes = slab_.template coefficients<kForm>(s)](Index i)
+                                    GRIDSOLVE_INLINED { return bulk.load_any(planes, i); };
+      const Index whole_begin = plain_ ? lesser(reach.whole_begin, reach.end) : reach.end,
+                  whole_end = greater(reach.whole_end, whole_begin);
+      sweep_some(bulk, coefficients, s, reach, reach.begin, whole_begin);
+      sweep_all(bulk, coefficients, s, whole_begin, whole_end);
+      sweep_some(bulk, coefficients, s, reach, whole_end, reach.end);
+
+      for (Index side = 0; side < 2 * inset && side < y.size; ++side) {
+        const Index row = side * (y.size - 1) - slab_.base;
+        if (row < lowest_ || row >= lowest_ + kCount + slab_.height) continue;
+        const Reach along = reach_of(s, {0, row, x.size, row + 1});
+        sweep_some(
+            rim, [&](Index /*i*/) GRIDSOLVE_INLINED { return rim.load(slab_.rim(side, s), 0); }, s, along,
+            along.begin, along.end);
+      }
+      for (Index side = 0; at_side && side < 2 * inset && side < x.size; ++side)
+        sweep_rim_column(s, side * (x.size - 1), inner);
     }
-    publish(nx);
+    if (!checked_) return;
+    T totals[kCount];
+    hn::StoreU(totals_, d, totals);
+    for (Index k = 0; k < std::ssize(stages_); ++k) {
+      if (stages_[k].check != Stage::kUnchecked) worker_.tally(job_.norm, stages_[k], totals[kCount - 1 - k]);
+    }
   }
 
  private:
-  T* diagonal(int plane, Index d) const { return diagonals_ + (plane * ring_ + (d & (ring_ - 1))) * stride_; }
+  // The rows in which each lane has a point of an area; those in which any has; and those in which all have.
+  struct Reach {
+    V first, last;
+    Index begin, end, whole_begin, whole_end;
+  };
 
-  // Of the points that wrap around, only the neighbours are read. Others may still be changing.
-  void locate(RowBatch& batch, Index first) const {
-    batch.clear();
-    for (Index q = 0; q < places_; ++q) {
-      const Index x = first - q, y = base_ + q;
-      const bool wanted = q <= height_ + depth_ && -1 <= y && y <= topology_.y.size;
-      const Index leftmost = depth_ <= q && q < height_ + depth_ ? -1 : 0;
-      batch.add(y, greater(x, leftmost), wanted ? lesser(x + kChunk, topology_.x.size) : -1, x);
-    }
+  // Lane 0 is on diagonal s. The area's rows are the slab's.
+  HWY_INLINE Reach reach_of(Index s, Rect area) const {
+    const Index far = slab_.height + lowest_ + 2 * kCount;
+    const auto near = [&](Index row) { return std::clamp(row, -2 * kCount - 2, far); };
+    const Index right = near(s - area.x1 + 1), left = near(s - area.x0 + 1), bottom = near(area.y0),
+                top = near(area.y1);
+    const auto first = [&](Index lane) { return std::max({lowest_ + lane, right + 2 * lane, bottom}); };
+    const auto last = [&](Index lane) {
+      return std::min({lowest_ + slab_.height + lane, left + 2 * lane, top});
+    };
+    const V lane = hn::ConvertTo(d, lane_numbers(d, 0));
+    const auto all = [&](Index row) HWY_ATTR { return hn::Set(d, static_cast<T>(row)); };
+    return {hn::Max(hn::Max(all(lowest_) + lane, all(right) + lane + lane), all(bottom)),
+            hn::Min(hn::Min(all(lowest_ + slab_.height) + lane, all(left) + lane + lane), all(top)),
+            first(kCount - std::ssize(stages_)),
+            last(kCount - 1),
+            first(kCount - 1),
+            last(0)};
   }
 
-  HWY_NOINLINE void load(const RowBatch& batch, Index first) {
-    for (int plane = 0; plane < fields_.count; ++plane) {
-      for (Index q = 0; q < places_; q += kLanes<T>) {
-        const T* rows[kLanes<T>];
-        for (Index l = 0; l < kLanes<T>; ++l)
-          rows[l] = gather(batch.row(q + l), fields_.arrays[plane], staging_ + l * kChunk, kChunk);
-        for (Index j = 0; j < kChunk; j += kLanes<T>) {
-          transpose<T>([&](int l) { return rows[l] + j; },
-                       [&](int l) { return diagonal(plane, first + j + l) + q; });
-        }
-      }
-    }
-  }
-
-  HWY_NOINLINE void store(RowBatch& batch, Index first) {
-    if (std::none_of(stages_.begin(), stages_.end(), [](const Stage& stage) { return stage.updates; }))
-      return;
-    for (Index q = 0; q < height_ + depth_; q += kLanes<T>) {
-      for (Index j = 0; j < kChunk; j += kLanes<T>) {
-        transpose<T>([&](int l) { return diagonal(kU, first + j + l) + q; },
-                     [&](int l) { return staging_ + l * kChunk + j; });
-      }
-      for (Index place = greater(q, 1); place < lesser(q + kLanes<T>, height_ + depth_); ++place) {
-        batch.clear();
-        batch.add(base_ + place, first - place, first - place + kChunk, first - place);
-        scatter(staging_ + (place - q) * kChunk, batch.row(0), job_.out, false);
-      }
-    }
-  }
-
-  template <Form kForm>
-  HWY_NOINLINE void advance(Index first, RowBatch& incoming) {
-    Stencil<Tag<T>, kForm> stencil(job_);
-    const Index share =
-        ceil_div(worker_.lookahead.aim(incoming.segments(), fields_.all()) * kGroup, kChunk * depth_);
-    for (Index group = first; group < first + kChunk; group += kGroup) {
-      for (Index lag = 0; lag < depth_; ++lag) {
-        worker_.lookahead.fetch_now(share);
-        const Stage stage = stages_[lag];
-        for (Index d = group; d < group + kGroup; ++d)
-          sweep_diagonal(stencil, stage, d - 2 * lag, depth_ - lag);
-        stencil.flush(stage, job_.norm, worker_);
-      }
-    }
-  }
-
-  template <Form kForm>
-  HWY_INLINE void sweep_diagonal(Stencil<Tag<T>, kForm>& stencil, const Stage stage, Index d, Index lowest) {
-    const auto [nx, ny] = topology_.extent();
-    Index begin = std::max({lowest, -base_, d - nx + 1}),
-          end = std::min({lowest + height_, ny - base_, d + 1});
+  // Stores next(star, offset) in rows [begin, end). Each row's west and east are the next row's south and the
+  // last one's north.
+  HWY_INLINE void sweep(Index s, Index begin, Index end, auto next) const {
     if (begin >= end) return;
-    T *out = diagonal(kU, d), *after = diagonal(kU, d + 1);
-    const Star<const T*> u{out, diagonal(kU, d - 1), after, diagonal(kU, d - 1) - 1, after + 1};
-    const bool starts_row = end == d + 1, ends_row = begin == d - nx + 1;
-    if (topology_.x.periodic && ends_row) after[begin] = first_column_[begin];
-
-    Coefficients<const T*> planes{.rhs = fields_.count > kRhs ? diagonal(kRhs, d) : nullptr};
-    if constexpr (kForm == Form::kStored) {
-      planes = {diagonal(kEast, d - 1), diagonal(kEast, d), diagonal(kNorth, d - 1) - 1,  diagonal(kNorth, d),
-                diagonal(kLeak, d),     planes.rhs,         diagonal(kInverseDiagonal, d)};
+    const Index stride = slab_.stride;
+    T* const centre = slab_.at(kU, s, 0);
+    const T *before = slab_.at(kU, s - 1, 0), *after = before + 1;
+    V south = hn::LoadU(d, before + (begin - 1) * stride), east = hn::LoadU(d, after + begin * stride);
+    for (Index i = begin * stride; i < end * stride; i += stride) {
+      const Star<V> u{hn::LoadU(d, centre + i), hn::LoadU(d, before + i), east, south,
+                      hn::LoadU(d, after + i + stride)};
+      hn::StoreU(next(u, i), d, centre + i);
+      south = u.west, east = u.north;
     }
-    const auto on_rim = [&](Index q) { return kForm != Form::kStored && topology_.on_rim(d - q, base_ + q); };
-    const auto sweep_rim = [&](Index q) HWY_ATTR {
-      out[q] = apply_on_rim(job_, stage, star_at(u, q), job_.op.on_rim(d - q, base_ + q), worker_);
-    };
-    if (on_rim(begin)) sweep_rim(begin++);
-    if (begin < end && on_rim(end - 1)) sweep_rim(--end);
-
-    const Tag<T> tag;
-    const Norm norm = job_.norm;
-    const auto sweep_some = [&](Index q) HWY_ATTR __attribute__((always_inline)) {
-      const auto chosen =
-          hn::AndNot(hn::FirstN(tag, greater(begin - q, 0)), hn::FirstN(tag, lesser(end - q, kLanes<T>)));
-      hn::Store(stencil.apply(stage, norm, load_star(tag, u, q), stencil.load_any(planes, q), chosen, chosen),
-                tag, out + q);
-    };
-    Index q = begin & -kLanes<T>;
-    if (stage.check == Stage::kUnchecked) {
-      if (q < begin) sweep_some(q), q += kLanes<T>;
-      for (; q + kLanes<T> <= end; q += kLanes<T>) {
-        hn::Store(stencil.relaxed(load_star(tag, u, q), stencil.load_any(planes, q)), tag, out + q);
-      }
-    }
-    for (; q < end; q += kLanes<T>) sweep_some(q);
-
-    if (topology_.x.periodic && starts_row) first_column_[d] = out[d];
   }
 
+  HWY_INLINE void sweep_all(const auto& stencil, auto coefficients, Index s, Index begin, Index end) const {
+    sweep(s, begin, end,
+          [&](const Star<V>& u, Index i) GRIDSOLVE_INLINED { return stencil.relaxed(u, coefficients(i)); });
+  }
+
+  HWY_INLINE void sweep_some(const auto& stencil, auto coefficients, Index s, const Reach& reach, Index begin,
+                             Index end) {
+    V row = hn::Set(d, static_cast<T>(begin));
+    const Norm norm = job_.norm;
+    sweep(s, begin, end, [&](const Star<V>& u, Index i) GRIDSOLVE_INLINED {
+      const auto inside = hn::And(reach.first <= row, row < reach.last);
+      row = row + hn::Set(d, 1);
+      const auto c = coefficients(i);
+      const V next =
+          hn::IfThenElse(hn::And(inside, updating_ != hn::Zero(d)), stencil.relaxed(u, c), u.centre);
+      if (checked_)
+        totals_ = stencil.join(norm, totals_, hn::IfThenElseZero(inside, stencil.terms(norm, u, c, next)));
+      return next;
+    });
+  }
+
+  // Each stage has at most one point in column x.
+  HWY_INLINE void sweep_rim_column(Index s, Index x, Rect inner) const {
+    if (s - x + 2 * kCount < lowest_ || s - x >= lowest_ + slab_.height) return;
+    for (Index lane = kCount - std::ssize(stages_); lane < kCount; ++lane) {
+      const Index diagonal = s + 2 * lane, row = diagonal - x;
+      if (row < greater(lowest_ + lane, inner.y0) || row >= lesser(lowest_ + lane + slab_.height, inner.y1))
+        continue;
+      T* const centre = slab_.at(kU, diagonal, row);
+      const T* west = slab_.at(kU, diagonal - 1, row);
+      *centre = apply_on_rim(job_, stages_[kCount - 1 - lane],
+                             {*centre, west[0], west[1], west[-slab_.stride], west[slab_.stride + 1]},
+                             job_.op.on_rim(x, slab_.base + row), worker_);
+    }
+  }
+
+  static constexpr D d{};
   const Job<T>& job_;
-  const Topology topology_;
-  const Fields<T> fields_;
+  const ShearedSlab<T> slab_;
   const std::span<const Stage> stages_;
   Worker<T>& worker_;
-  const Index depth_, height_, base_, places_, stride_, ring_;
-  T *staging_, *diagonals_;
-  T* first_column_;  // its new values, for the last column of a periodic grid
+  const Index lowest_, behind_;  // of lane 0: its first row, and its distance from the pass's first stage
+  V updating_, totals_ = hn::Zero(d);
+  bool checked_ = false, plain_;
 };
 
-template <class T>
-void wavefront(const Job<T>& job, Slabs& slabs, Index slab, Worker<T>& worker) {
-  // With periodic x a row's next sweep starts from its last point, so each stage makes a trip of its own.
-  const Axis x = job.op.topology.x;
-  const Index depth = x.periodic ? 1 : std::ssize(job.stages);
-  for (Index lag = 0; lag < std::ssize(job.stages); lag += depth) {
-    const Index before = lag * x.size;
-    const auto wait = [&](Index columns) {
-      while (slab > 0 &&
-             slabs.progress[slab - 1].columns.load(std::memory_order_acquire) < before + columns) {
-        std::this_thread::yield();
-      }
-    };
-    const auto publish = [&](Index columns) {
-      slabs.progress[slab].columns.store(before + columns, std::memory_order_release);
-    };
-    const Index y0 = slabs.begin + slab * slabs.height;
-    Trip<T>(job, job.stages.subspan(lag, depth), y0 - lag, lesser(slabs.height, slabs.end - y0), worker)
-        .run(wait, publish);
+template <Form kForm, class T>
+HWY_NOINLINE void advance(const Job<T>& job, const ShearedSlab<T>& slab, std::span<const Stage> stages,
+                          Index begin, Index end, Index prefetches, Worker<T>& worker) {
+  // Sums in single precision must stay short.
+  constexpr Index kDiagonals = 16, kCount = kLanes<T>;
+  const Index share = ceil_div(prefetches * kDiagonals, (end - begin) * ceil_div(std::ssize(stages), kCount));
+  for (Index lag = 0; lag < std::ssize(stages); lag += kCount) {
+    for (Index first = begin; first < end; first += kDiagonals) {
+      worker.lookahead.fetch_now(share);
+      Front<T, kForm>(job, slab, stages, lag, worker).advance(first, first + kDiagonals);
+    }
   }
+}
+
+template <class T>
+void wavefront(const Job<T>& job, Slab& slab, Index chunk, Worker<T>& worker) {
+  const Index nx = job.op.topology.x.size, depth = std::ssize(job.stages), lag = 2 * depth;
+  const ShearedSlab<T> sheared(job, slab.y0, slab.height, depth, chunk, worker);
+  RowBatch incoming(job.addressing, job.op.topology), outgoing = incoming;
+  sheared.locate(incoming, 0);
+  for (Index first = 0; first - lag < nx + slab.height + depth; first += chunk) {
+    slab.wait_for_the_one_below(lesser(first + chunk, nx));
+    sheared.load(incoming, first);
+    sheared.locate(incoming, first + chunk);
+    const Index lines = worker.lookahead.aim(incoming.segments(), Fields<T>(job).all());
+    with_form(job.form, [&](auto form) HWY_ATTR {
+      advance<form()>(job, sheared, job.stages, first - 1, first - 1 + chunk, lines, worker);
+    });
+    sheared.store(outgoing, first - lag);
+    slab.publish(std::clamp<Index>(first + chunk - lag - (slab.height + depth), 0, nx));
+  }
+  slab.publish(nx);
   GRIDSOLVE_LEAVE_SIMD();
 }
 
@@ -205,12 +214,12 @@ namespace gridsolve::cpu {
 HWY_EXPORT(wavefront_kernels);
 
 template <class T>
-void run_wavefront(const Job<T>& job, Slabs& slabs, Index slab, Worker<T>& worker) {
-  for_precision<T>(GRIDSOLVE_DISPATCH(wavefront_kernels, job.simd_target)())(job, slabs, slab, worker);
+void run_wavefront(const Job<T>& job, Slab& slab, Index chunk, Worker<T>& worker) {
+  for_precision<T>(GRIDSOLVE_DISPATCH(wavefront_kernels, job.simd_target)())(job, slab, chunk, worker);
 }
 
-template void run_wavefront(const Job<float>&, Slabs&, Index, Worker<float>&);
-template void run_wavefront(const Job<double>&, Slabs&, Index, Worker<double>&);
+template void run_wavefront(const Job<float>&, Slab&, Index, Worker<float>&);
+template void run_wavefront(const Job<double>&, Slab&, Index, Worker<double>&);
 
 }  // namespace gridsolve::cpu
 #endif

@@ -90,7 +90,7 @@ struct Case {
 
   // Gauss-Seidel's threads take slabs in turn, each stage a row lower than the last.
   void deal_slabs(Index stages) {
-    const Index height = cpu::slab_height(arrays.topology, arrays.element, *execution.threads);
+    const Index height = cpu::slab_shape(arrays.topology, stages, arrays.stored(), *execution.threads).height;
     owned.assign(*execution.threads, {});
     for (const auto& [x, y] : points_of(whole(tiling.grid))) {
       for (Index lag = 0; lag < stages; ++lag) owned[(y + lag) / height % owned.size()].insert({x, y});
