@@ -5,7 +5,8 @@ set -euo pipefail
 # shellcheck source=scripts/prepare.sh
 source "$(dirname "$0")/prepare.sh"
 
-install_build_packages libfftw3-dev libhypre-dev libopenmpi-dev openmpi-bin python3-h5py python3-scipy python3-venv
+install_build_packages libfftw3-dev libhypre-dev libopenmpi-dev openmpi-bin python3-h5py python3-pil \
+  python3-scipy python3-venv
 build_program
 work=$root/build/benchmark
 cmake -S "$root/scripts/benchmark/peers" -B "$work" --log-level=WARNING >&2

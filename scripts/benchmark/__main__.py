@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from . import rank_memory
+from . import rank_memory, whole_runs
 from .cases import CASES, WIDE, Case
 from .problems import Array, Problem
 from .sides import DEVITO, THREADS, Peer, Run, Side
@@ -70,6 +70,7 @@ def main() -> None:
     parser.add_argument("pattern", nargs="?", default="", help="run only the cases that match")
     parser.add_argument("--rounds", type=int, default=3, help="turns that each side takes")
     parser.add_argument("--wide", action="store_true", help="instead, odd shapes against the plain loop")
+    parser.add_argument("--whole", action="store_true", help="instead, whole runs with their input and output")
     parser.add_argument("--devito", action="store_true", help="add Devito, from PyPI, to the peers")
     options = parser.parse_args()
 
@@ -77,6 +78,9 @@ def main() -> None:
     if options.devito:
         cases = cases + [Case(f"{c.name}, Devito", c.problem, (DEVITO,), 1) for c in cases if suits_devito(c)]
     print(f"{THREADS} cores, medians of {options.rounds} rounds\n")
+    if options.whole:
+        whole_runs.print_table(options.pattern, options.rounds)
+        return
     print(
         f"| case | gridsolve | rival | ratio, {LAYOUTS[0]} | {LAYOUTS[1]} | target |\n" + "| --- " * 6 + "|"
     )

@@ -1,0 +1,99 @@
+"""Times the whole process, from start-up to the written file, as a user meets it."""
+
+import re
+import shlex
+import shutil
+import statistics
+import subprocess
+import time
+
+import h5py
+import numpy as np
+from PIL import Image
+
+from .problems import WORK
+
+FOLDER = WORK / "whole"
+SIDE = 3001
+INSPECTED = 1000
+
+SOURCE = "--set 'equation.source=sin(9*x)*exp(y)'"
+VARIABLE = "--set 'equation.conductivity=1+9*x*y'"
+TORUS = "--set 'boundary={all: periodic}' --set equation.reaction=1 --set initial=x*y"
+SWEEPS = "--size 2999 --sweeps 256 --method"
+
+SIZES = ("64", "257", "1021", "2048", "4093", "4096", "8192", "16384", "1048576x32", "32x1048576", "5x20000")
+SETTINGS = (
+    "--threads 1",
+    "--simd avx2",
+    "--precision float32",
+    "--layout row-major",
+    "--layout morton --block 64",
+    "--set grid.centering=node",
+)
+FILES = ("c.npy", "fortran.npy", "plain.h5", "gzip.h5", "grey.png", "table.csv, first_row: top")
+
+RUNS = [
+    *(f"--size {size}" for size in SIZES),
+    *(f"--size 2999 {flags}".strip() for flags in ("", *SETTINGS, SOURCE, VARIABLE, f"{TORUS} {SOURCE}")),
+    "--size 2999 --set 'boundary.top={convection: {h: 5, ambient: x}}'",
+    "--size 2999 --set 'regions=[{where: (x-.5)^2+(y-.5)^2<.1, value: 2}]'",
+    "--size 2999 --set 'output.extra=[flux, regions]'",
+    "--size 2999 --png out.png",
+    *(f"--size {SIDE} --set 'equation.source={{file: {name}}}'" for name in FILES),
+    *(
+        f"{SWEEPS} {method} {flags}".strip()
+        for method in ("jacobi", "sor", "gauss-seidel")
+        for flags in ("", "--threads 1", "--simd avx2", "--precision float32", VARIABLE, TORUS)
+    ),
+]
+
+
+def write_inputs() -> None:
+    FOLDER.mkdir(exist_ok=True)
+    levels = np.random.default_rng(0).integers(0, 256, (SIDE, SIDE), dtype=np.uint8)
+    values = levels / 255
+    np.save(FOLDER / "c.npy", values)
+    np.save(FOLDER / "fortran.npy", np.asfortranarray(values))
+    for name, compression in (("plain.h5", None), ("gzip.h5", "gzip")):
+        with h5py.File(FOLDER / name, "w") as file:
+            file.create_dataset("u", data=values, compression=compression)
+    Image.fromarray(levels).save(FOLDER / "grey.png")
+    np.savetxt(FOLDER / "table.csv", values, fmt="%.6f", delimiter=",")
+
+
+def seconds_of(arguments: list[str], rounds: int) -> float:
+    """A solve that does not converge fails the benchmark."""
+    taken = []
+    for _ in range(rounds):
+        (FOLDER / "out.h5").unlink(missing_ok=True)
+        start = time.perf_counter()
+        subprocess.run([WORK.parent / "gridsolve", *arguments], cwd=FOLDER, check=True, stdout=subprocess.DEVNULL)
+        taken.append(time.perf_counter() - start)
+    return statistics.median(taken)
+
+
+def time_run(flags: str, rounds: int) -> str:
+    seconds = seconds_of(["run", "--force", "-o", "out.h5", *shlex.split(flags)], rounds)
+    with h5py.File(FOLDER / "out.h5") as file:
+        parts = [file["counters"].attrs[f"seconds_{part}"] for part in ("setup", "solve", "io")]
+    return " | ".join(f"{1000 * each:.0f}" for each in (seconds, *parts))
+
+
+def time_inspect(rounds: int) -> str:
+    time_run("--size 64", 1)
+    names = [f"run{i}.h5" for i in range(INSPECTED)]
+    for name in names:
+        shutil.copy(FOLDER / "out.h5", FOLDER / name)
+    return f"{1000 * seconds_of(['inspect', *names], rounds):.0f} | | |"
+
+
+def print_table(pattern: str, rounds: int) -> None:
+    write_inputs()
+    print("| `gridsolve run` with | ms in all | set-up | solve | input and output |\n" + "| --- " * 5 + "|")
+    for flags in RUNS:
+        if re.search(pattern, flags):
+            print(f"| `{flags}` | {time_run(flags, rounds)} |", flush=True)
+    if re.search(pattern, "inspect"):
+        print(f"| `gridsolve inspect` on {INSPECTED} files | {time_inspect(rounds)} |")
+    shutil.rmtree(FOLDER)
