@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <memory>
 #include <new>
 
@@ -18,7 +19,7 @@ namespace gridsolve {
 
 inline constexpr Index kHugePage = 2 << 20;
 
-// A zeroed array, aligned to a cache line, on huge pages if it is large. Its pages are untouched, so each
+// A zeroed array, aligned to a cache line. A large one is on huge pages that are still untouched, so each
 // lands on the memory node of the thread that first writes it.
 template <class T>
 class Buffer {
@@ -30,14 +31,16 @@ class Buffer {
     // Arrays that are swept together start at different offsets, or they would fight over cache sets.
     static std::atomic<std::size_t> serial = 0;
     const std::size_t stagger = (1 + serial++ % 7) * 137 * 64, used = count * sizeof(T);
-    const std::size_t alignment = used < kHugePage ? 1 : kHugePage,
-                      bytes = alignment - 1 + stagger + used + 64;
-    void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (pages == MAP_FAILED) throw std::bad_alloc();
+    // Small arrays come from the heap, as unmapping one would interrupt every thread.
+    const bool mapped = used >= kHugePage;
+    const std::size_t alignment = mapped ? kHugePage : 64, bytes = alignment - 1 + stagger + used + 64;
+    void* pages = mapped ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                         : std::calloc(bytes, 1);
+    if (pages == (mapped ? MAP_FAILED : nullptr)) throw std::bad_alloc();
     std::byte* first = static_cast<std::byte*>(pages) + -reinterpret_cast<std::uintptr_t>(pages) % alignment;
     // A huge page for the last part of an array would be mostly waste.
-    madvise(first, used < kHugePage ? bytes : (stagger + used) / kHugePage * kHugePage, MADV_HUGEPAGE);
-    data_ = {reinterpret_cast<T*>(first + stagger), Unmap{pages, bytes}};
+    if (mapped) madvise(first, (stagger + used) / kHugePage * kHugePage, MADV_HUGEPAGE);
+    data_ = {reinterpret_cast<T*>(first + stagger), Release{pages, bytes, mapped}};
 #ifdef __SANITIZE_ADDRESS__
     ASAN_POISON_MEMORY_REGION(first, stagger);
     ASAN_POISON_MEMORY_REGION(data() + count, 64);
@@ -51,19 +54,20 @@ class Buffer {
   Index size() const { return data_ ? size_ : 0; }
 
  private:
-  struct Unmap {
+  struct Release {
     void* pages;
     std::size_t bytes;
+    bool mapped;
 
     void operator()(T* /*data*/) const {
 #ifdef __SANITIZE_ADDRESS__
       ASAN_UNPOISON_MEMORY_REGION(pages, bytes);
 #endif
-      munmap(pages, bytes);
+      mapped ? void(munmap(pages, bytes)) : std::free(pages);
     }
   };
 
-  std::unique_ptr<T, Unmap> data_;
+  std::unique_ptr<T, Release> data_;
   Index size_ = 0;
 };
 

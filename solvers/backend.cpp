@@ -14,7 +14,7 @@ std::unique_ptr<Backend> make_backend(const System& system, const BackendPlan& p
 
 double backend_bytes(const Topology& topology, const std::optional<Interior>& interior,
                      const BackendPlan& plan) {
-  const std::optional<Interior> form = plan.execution.stored_coefficients ? std::nullopt : interior;
+  const std::optional<Interior> form = interior_for(interior, plan.execution);
   if (plan.execution.backend == BackendKind::kCpu) {
     return cpu::backend_bytes(topology, form, plan) +
            (plan.multigrid ? multigrid::hierarchy_bytes(topology, form) : 0);

@@ -63,9 +63,14 @@ class Backend {
   virtual void describe(Facts& machine, Facts& counters) const = 0;
 };
 
-// The system's interior, unless the plan forces the stored form.
+// A system's interior, unless the settings force the stored form.
+inline std::optional<Interior> interior_for(const std::optional<Interior>& interior,
+                                            const ExecutionSettings& execution) {
+  return execution.stored_coefficients ? std::nullopt : interior;
+}
+
 inline std::optional<Interior> interior_for(const System& system, const BackendPlan& plan) {
-  return plan.execution.stored_coefficients ? std::nullopt : system.interior();
+  return interior_for(system.interior(), plan.execution);
 }
 
 // The system must outlive the back end.

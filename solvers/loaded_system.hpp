@@ -22,9 +22,11 @@ struct Magnitudes {
   // A power of two that brings the data near 1. Terms are multiplied by it before they are squared.
   double square_scale = 1;
 
-  // These take a total of squared terms. With no right-hand side the residual is absolute.
+  // With no right-hand side the residual is absolute.
+  double residual_unit() const { return rhs_norm > 0 ? rhs_norm : 1; }
+  // These take a total of squared terms.
   double root_of(double total) const { return std::sqrt(total) / square_scale; }
-  double relative_residual(double total) const { return root_of(total) / (rhs_norm > 0 ? rhs_norm : 1); }
+  double relative_residual(double total) const { return root_of(total) / residual_unit(); }
 };
 
 template <class T, Layout L>
@@ -95,12 +97,11 @@ class LoadedSystem {
   }
 
   void load_rim(const System& system) {
-    const auto [nx, ny] = topology_.extent();
-    const Index size = rim_size({nx, ny});
+    const Index size = rim_size(topology_.extent());
     std::vector<double> rim(kPlanes * size);
     Index first = 0;
-    for (const Rect side : {Rect{0, 0, nx, 1}, {0, ny - 1, nx, ny}, {0, 0, 1, ny}, {nx - 1, 0, nx, ny}}) {
-      system.assemble(side, {planes_of(rim.data() + first, size)});
+    for (const Rect side : sides_of(topology_.extent())) {
+      assemble_line(system, side, {planes_of(rim.data() + first, size)});
       first += side.count();
     }
     rim_.assign(rim.begin(), rim.end());

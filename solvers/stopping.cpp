@@ -54,7 +54,7 @@ void Stopping::inspect(double norm) {
 
 // A point moves by omega times its residual over its diagonal.
 double Stopping::residual_per_norm() const {
-  if (settings_.stop == Norm::kResidual) return magnitudes_.rhs_norm > 0 ? magnitudes_.rhs_norm : 1;
+  if (settings_.stop == Norm::kResidual) return magnitudes_.residual_unit();
   const double per_l2 = 8 * scales_.weakest * scales_.contrast / std::min(settings_.omega.value_or(1), 1.0);
   return per_l2 * (settings_.stop == Norm::kL2Change ? 1 : 2 * std::sqrt(free_points_));
 }

@@ -6,7 +6,7 @@
 namespace gridsolve {
 
 std::vector<Rect> chunks_of(Rect area) {
-  constexpr Index kPoints = 1 << 16;
+  constexpr Index kPoints = 1 << 15;
   std::vector<Rect> chunks;
   if (area.empty()) return chunks;
   const Index widest = kPoints / (area.height() <= kShortSide ? greater(area.height(), 8) : 8);
@@ -17,6 +17,22 @@ std::vector<Rect> chunks_of(Rect area) {
     }
   }
   return chunks;
+}
+
+std::array<Rect, 4> sides_of(Extent grid) {
+  const auto [nx, ny] = grid;
+  return {{{0, 0, nx, 1}, {0, ny - 1, nx, ny}, {0, 0, 1, ny}, {nx - 1, 0, nx, ny}}};
+}
+
+void assemble_line(const System& system, Rect line, const Planes& planes) {
+  constexpr Index kPiece = 1024;
+  parallel_for(ceil_div(line.count(), kPiece), [&](Index piece) {
+    const Index first = piece * kPiece, x = line.x0 + (line.width() > 1 ? first : 0),
+                y = line.y0 + (line.width() > 1 ? 0 : first);
+    Planes part = planes;
+    for (double** plane : part.each()) *plane += *plane != nullptr ? first : 0;
+    system.assemble(intersect({x, y, x + kPiece, y + kPiece}, line), part);
+  });
 }
 
 void parallel_for(Index count, const std::function<void(Index)>& work) {

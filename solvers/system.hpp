@@ -55,7 +55,8 @@ class System {
   // Present when every point off the rim is free and has the same conductances and leak.
   virtual std::optional<Interior> interior() const = 0;
   // Fills the planes that are wanted, from any number of threads at once. Returns the sum of b^2 over the
-  // free points of `area`, where b is rhs plus what fixed neighbours contribute.
+  // free points of `area`, where b is rhs plus what fixed neighbours contribute. It may be 0 if neither rhs
+  // nor start is wanted.
   virtual double assemble(Rect area, const Planes& planes) const = 0;
 
   virtual Index free_points() const = 0;
@@ -72,6 +73,12 @@ inline constexpr Index kShortSide = 64;
 // Cuts `area` into pieces that fit in cache, in row order. The cut depends on nothing but the area, so sums
 // over the pieces do not depend on the number of threads.
 std::vector<Rect> chunks_of(Rect area);
+
+// The bottom row, the top row, the left column and the right column.
+std::array<Rect, 4> sides_of(Extent grid);
+
+// Assembles a single row or column, on all threads.
+void assemble_line(const System& system, Rect line, const Planes& planes);
 
 // Calls work(i) for i in [0, count) on the OpenMP threads. Rethrows the exception of the lowest i.
 void parallel_for(Index count, const std::function<void(Index)>& work);

@@ -2,10 +2,10 @@
 // instruction sets at compile time.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "layouts/layout.hpp"
-#include "solvers/topology.hpp"
 
 namespace gridsolve::cpu {
 
@@ -43,21 +43,26 @@ class LayoutAddressing final : public Addressing {
 // The part of a block's row that lies in `area`. It locates those points and their neighbours.
 struct BlockRow {
   BlockRow(const Addressing& addressing, Index column, Index y, Rect area) : row(y) {
-    const Extent grid = addressing.tiling.grid, block = addressing.tiling.block;
-    const Axis columns{grid.nx, true}, rows{grid.ny, true};
-    const auto offset = [&](Index i, Index j) {
-      return addressing.block_offset(i / block.nx, j / block.ny) + j % block.ny * addressing.row_stride +
-             i % block.nx;
+    const auto [grid, block, blocks] = addressing.tiling;
+    const Index stride = addressing.row_stride, block_row = y / block.ny, level = y % block.ny,
+                left = column * block.nx;
+    const auto offset = [&](Index block_column, Index other_row, Index i, Index j) {
+      return addressing.block_offset(block_column, other_row) + j * stride + i;
     };
-    x0 = greater(column * block.nx, area.x0);
-    count = lesser((column + 1) * block.nx, area.x1) - x0;
-    column_before = columns.wrap(x0 - 1);
-    row_below = rows.wrap(y - 1);
-    own = offset(x0, y);
-    south = offset(x0, row_below);
-    north = offset(x0, rows.wrap(y + 1));
-    west = offset(column_before, y);
-    east = offset(columns.wrap(x0 + count), y);
+    x0 = greater(left, area.x0);
+    const Index x1 = std::min({left + block.nx, grid.nx, area.x1});
+    count = x1 - x0;
+    column_before = x0 > 0 ? x0 - 1 : grid.nx - 1;
+    row_below = y > 0 ? y - 1 : grid.ny - 1;
+    const Index before = x0 > 0 ? column - 1 : blocks.nx - 1, below = y > 0 ? block_row - 1 : blocks.ny - 1;
+    own = offset(column, block_row, x0 - left, level);
+    south = level > 0 ? own - stride : offset(column, below, x0 - left, row_below - below * block.ny);
+    north = level + 1 < block.ny && y + 1 < grid.ny
+                ? own + stride
+                : offset(column, y + 1 < grid.ny ? block_row + 1 : 0, x0 - left, 0);
+    west = x0 > left ? own - 1 : offset(before, block_row, column_before - before * block.nx, level);
+    east = x1 < lesser(left + block.nx, grid.nx) ? own + count
+                                                 : offset(x1 < grid.nx ? column + 1 : 0, block_row, 0, level);
   }
 
   Index operator()(Index x, Index y) const {

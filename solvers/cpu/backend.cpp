@@ -18,7 +18,11 @@ class CpuBackend final : public Backend {
       : execution_(std::move(execution)),
         interior_(interior_for(system, plan)),
         addressing_(layout),
-        loaded_(system, interior_, layout, [this](Field<T, L>& field) { touch(field); }),
+        loaded_(system, interior_, layout,
+                [&](Field<T, L>& field) {
+                  // Multigrid's threads take bands of rows, as those that load the arrays do.
+                  if (!plan.multigrid) touch(field);
+                }),
         sweeper_(
             {addressing_, loaded_.view(), form_of(interior_, plan.relaxation.omega), T(plan.relaxation.omega),
              T(loaded_.magnitudes.square_scale), find_simd_target(execution_.simd).id, exceeds_cache()},

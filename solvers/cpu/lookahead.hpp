@@ -7,7 +7,7 @@
 
 namespace gridsolve::cpu {
 
-// Brings rows into L2 a few lines at a time, from among work that does not wait for memory.
+// Brings rows into cache a few lines at a time, from among work that does not wait for memory.
 class Lookahead {
  public:
   struct Lines {
@@ -35,19 +35,13 @@ class Lookahead {
     return lines;
   }
 
-  // A loop works on a copy of `current`, which can stay in registers, and puts it back.
-  void fetch(Lines& lines) {
-    if (__builtin_expect(lines.next < lines.end, true)) {
-      __builtin_prefetch(lines.next, 0, 2);
-      lines.next += kLine;
-    } else if (turn_ != nullptr && turn_->next != nullptr) {
-      lines = *turn_++;
-    }
-  }
+  // A loop works on a copy of `current`, which can stay in registers, and puts it back. Half a line for each
+  // vector of work is as much as memory delivers.
+  void fetch_gently(Lines& lines) { fetch<3>(lines, kLine / 2); }
 
   void fetch_now(Index count) {
     Lines lines = current;
-    for (Index i = 0; i < count; ++i) fetch(lines);
+    for (Index i = 0; i < count; ++i) fetch<2>(lines, kLine);
     current = lines;
   }
 
@@ -55,6 +49,16 @@ class Lookahead {
 
  private:
   static constexpr Index kLine = 64, kPage = 4096;
+
+  template <int kLocality>
+  void fetch(Lines& lines, Index pace) {
+    if (__builtin_expect(lines.next < lines.end, true)) {
+      __builtin_prefetch(lines.next, 0, kLocality);
+      lines.next += pace;
+    } else if (turn_ != nullptr && turn_->next != nullptr) {
+      lines = *turn_++;
+    }
+  }
 
   // A processor may drop prefetches that miss its TLB, and in a virtual machine even huge pages can fill that
   // 4 KB at a time. What is read is not used, so it does not matter if another thread is writing it.

@@ -1,7 +1,7 @@
 // A trip is one pass through memory: its tasks follow each other up the rows, each a little behind the last.
 // Threads take bands of rows. Each task keeps its lag away from the borders between them, and the wedges that
 // this leaves are filled in afterwards. So nothing is computed twice, and the bands do not show in the
-// result.
+// result. Where a level has too few rows for that, the threads take each task together instead.
 #include "solvers/cpu/multigrid.hpp"
 
 #include <omp.h>
@@ -22,6 +22,10 @@ constexpr Index kWedge = kMaxLag + 1;
 // The same from either end of the rows that an MPI rank holds, where a wedge waits for the halo.
 constexpr Index kEndWedge = kMaxLag + 2 * kGhostRows + kWedge;
 constexpr Index kPointsWorthAThread = 8192;
+
+Index pipelined_bands(Extent level, int threads) {
+  return std::clamp<Index>(lesser(level.ny / (2 * kWedge), level.count() / kPointsWorthAThread), 1, threads);
+}
 
 // Adds its own lifetime to `total`.
 struct Stint {
@@ -44,13 +48,30 @@ class CpuExecutor final : public Executor<H> {
     };
     const Axis axis = spec.topology.y;
     if (spec.held.count() > 0 && spec.held.count() < axis.size) held_[axis.size] = spec.held;
-    const auto owner =
-        std::make_shared<Owner>(Owner{PlaneStorage(spec.lifetime > 0 ? recycled(spec) : spec)});
+    const auto owner = std::make_shared<Owner>(
+        Owner{PlaneStorage(spec.lifetime > 0 && pipelines(spec.topology) ? recycled(spec) : spec)});
     return {owner->storage.view(owner->values.data(), owner->storage.rows.data()), owner};
   }
 
   Totals run(const Trip<H>& trip, bool wanted) override {
-    return run(trip, wanted, borders_of(trip.level), {});
+    if (pipelines(trip.level)) return run_in_bands(trip, wanted, borders_of(trip.level), {});
+    row_totals_.assign(wanted ? trip.tallied_rows().count() : 0, {});
+#pragma omp parallel num_threads(threads_)
+    {
+      [[maybe_unused]] const FlushSubnormals flush;
+      RowRunner run_row(*this, trip, wanted);
+      const Index band = omp_get_thread_num(),
+                  bands = lesser(band_count(held_extent(trip.level), threads_), omp_get_num_threads());
+      for (std::size_t t = 0; t < trip.tasks.size(); ++t) {
+        const Rows rows = trip.rows_of(trip.tasks[t]);
+        if (const Stint stint{seconds_[band]}; band < bands) {
+          for (Index i = rows.count() * band / bands; i < rows.count() * (band + 1) / bands; ++i)
+            run_row(t, rows.first + i);
+        }
+#pragma omp barrier
+      }
+    }
+    return sum_of_rows();
   }
 
   // The bands draw back from the halo, which leaves a wedge at either end.
@@ -59,8 +80,8 @@ class CpuExecutor final : public Executor<H> {
     borders.front() = trip.owned.first + kGhostRows;
     borders.back() = trip.owned.last - kGhostRows;
     const auto too_close = [](Index below, Index above) { return above - below < 2 * kWedge; };
-    if (std::ranges::adjacent_find(borders, too_close) == borders.end())
-      return run(trip, wanted, borders, arrive);
+    if (pipelines(trip.level) && std::ranges::adjacent_find(borders, too_close) == borders.end())
+      return run_in_bands(trip, wanted, borders, arrive);
     return Executor<H>::run_overlapped(trip, wanted, arrive);
   }
 
@@ -105,15 +126,16 @@ class CpuExecutor final : public Executor<H> {
     Totals ignored_;
   };
 
-  Totals run(const Trip<H>& trip, bool wanted, const std::vector<Index>& borders,
-             const std::function<void()>& arrive) {
+  Totals run_in_bands(const Trip<H>& trip, bool wanted, const std::vector<Index>& borders,
+                      const std::function<void()>& arrive) {
     row_totals_.assign(wanted ? trip.tallied_rows().count() : 0, {});
     const Index bands = std::ssize(borders) - 1, depth = trip.tasks.back().lag;
     const bool ring = trip.level.y.periodic && !trip.partial(), end_wedges = ring || arrive;
     const Rows all = trip.rows_of(trip.tasks.front());
     // Such a trip waits for memory in its first task alone.
-    const bool reads_ahead =
-        !trip.steady.empty() && std::holds_alternative<Defect<H>>(trip.tasks.front().step);
+    const Step<H>& first_step = trip.tasks.front().step;
+    const bool reads_ahead = std::holds_alternative<Inspect<H>>(first_step) ||
+                             (!trip.steady.empty() && std::holds_alternative<Defect<H>>(first_step));
     const auto on_team = [&](Index first, Index last, auto work) {
 #pragma omp parallel for schedule(static, 1) num_threads(threads_) if (bands > 1 && last > first + 1)
       for (Index i = first; i < last; ++i) {
@@ -129,7 +151,7 @@ class CpuExecutor final : public Executor<H> {
       const Index first = wedge_below ? borders[band] : all.first,
                   last = wedge_above ? borders[band + 1] : all.last;
       for (Index front = first; front < last + depth; ++front) {
-        if (reads_ahead) aim(run_row.lookahead, trip.system_row(front) + 2);
+        if (reads_ahead) aim(run_row.lookahead, trip.system_row(front) + 3);
         for (std::size_t t = 0; t < trip.tasks.size(); ++t) {
           const Index lag = trip.tasks[t].lag, y = front - lag;
           if (y >= first + (wedge_below ? lag : 0) && y < last - (wedge_above ? lag : 0)) run_row(t, y);
@@ -146,6 +168,10 @@ class CpuExecutor final : public Executor<H> {
         for (Index y = first; y < lesser(last, first + trip.level.y.size); ++y) run_row(t, y);
       }
     });
+    return sum_of_rows();
+  }
+
+  Totals sum_of_rows() const {
     Totals totals;
     for (const Totals& row : row_totals_) totals.include(row);
     return totals;
@@ -169,11 +195,21 @@ class CpuExecutor final : public Executor<H> {
     std::visit(at_row, grid_);
   }
 
+  Rows held_rows(const Topology& level) const {
+    const auto known = held_.find(level.y.size);
+    return known == held_.end() ? Rows{0, level.y.size} : known->second;
+  }
+
+  Extent held_extent(const Topology& level) const { return {level.x.size, held_rows(level).count()}; }
+
+  bool pipelines(const Topology& level) const {
+    return band_count(held_extent(level), threads_) == pipelined_bands(held_extent(level), threads_);
+  }
+
   // Where the bands of a level begin, and where the last ends.
   std::vector<Index> borders_of(const Topology& level) const {
-    const auto known = held_.find(level.y.size);
-    const Rows held = known == held_.end() ? Rows{0, level.y.size} : known->second;
-    const Index bands = band_count({level.x.size, held.count()}, threads_);
+    const Rows held = held_rows(level);
+    const Index bands = band_count(held_extent(level), threads_);
     std::vector<Index> borders;
     for (Index band = 0; band <= bands; ++band) borders.push_back(held.first + held.count() * band / bands);
     return borders;
@@ -210,7 +246,10 @@ class CpuExecutor final : public Executor<H> {
 }  // namespace
 
 Index band_count(Extent level, int threads) {
-  return std::clamp<Index>(lesser(level.ny / (2 * kWedge), level.count() / kPointsWorthAThread), 1, threads);
+  // A barrier after each task, and a trip through memory for it, must buy twice the threads.
+  const Index in_step = std::min<Index>({level.ny / 2, level.count() / (4 * kPointsWorthAThread), threads});
+  const Index pipelined = pipelined_bands(level, threads);
+  return in_step >= 2 * pipelined ? in_step : pipelined;
 }
 
 Executors make_executors(const AnyFineGrid& grid, std::span<double> seconds, std::int64_t simd_target) {

@@ -195,6 +195,7 @@ double Discretisation::assemble(Rect area, const Planes& planes) const {
   if (c.leak || c.inverse_diagonal) assembly.fill_leak(leak);
   if (c.west || c.east || c.south || c.north || c.inverse_diagonal) assembly.fill_couplings(c, leak);
   if (planes.start != nullptr) assembly.fill_start(planes.start);
+  if (planes.start == nullptr && c.rhs == nullptr) return 0;
   assembly.fill_rhs(*overview_, rhs);
   return assembly.sum_squares(rhs);
 }

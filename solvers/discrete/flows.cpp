@@ -31,6 +31,35 @@ double Flows::from_neighbour(Index x, Index y, Side side) const {
   return medium_.scale * conductance * (u_(x + step_x(side), y + step_y(side)) - u_(x, y));
 }
 
+void Flows::mean_flux(Side high, double* out) const {
+  const Index n = area_.width();
+  const bool along_x = faces_x(high);
+  Scratch rows(2 * n + 1);
+  double *before = rows.data(), *after = before + (along_x ? 1 : n);
+  if (!along_x) conductances_.north_row(area_.y0 - 1, after);
+  for (Index y = area_.y0; y < area_.y1; ++y, out += n) {
+    if (along_x) {
+      conductances_.west_row(y, before);
+    } else {
+      std::swap(before, after);
+      conductances_.north_row(y, after);
+    }
+    const double* u = u_.from(area_.x0, y);
+    const double *behind = u_.from(area_.x0 - step_x(high), y - step_y(high)),
+                 *ahead = u_.from(area_.x0 + step_x(high), y + step_y(high));
+    const auto net = [&, scale = medium_.scale](Index i) {
+      const double in = scale * before[i] * (behind[i] - u[i]), back = scale * after[i] * (ahead[i] - u[i]);
+      return (before[i] == 0 ? 0 : in) - (after[i] == 0 ? 0 : back);  // a neighbour may be NaN
+    };
+    // Only the ends of a row can have shorter faces.
+    const auto width = [&](Index i) { return 2 * medium_.mesh.length(area_.x0 + i, y, high); };
+    const double inner = width(n / 2);
+#pragma omp simd
+    for (Index i = 0; i < n; ++i) out[i] = net(i) / inner;
+    for (const Index i : {Index{0}, n - 1}) out[i] = net(i) / width(i);
+  }
+}
+
 // A fixed node has no equation, so its edge supplies whatever its half cell lacks. Where two such edges meet,
 // each supplies what leaves along its own axis, and half of the rest.
 void Flows::balance_fixed_nodes() {

@@ -17,6 +17,9 @@ class Flows {
   const std::vector<double>& inflows() const { return inflows_; }
   // From the neighbour on `side`; 0 if there is none.
   double from_neighbour(Index x, Index y, Side side) const;
+  // Fills a dense array with the mean, over each point's two faces, of the flux to its neighbours towards
+  // `high`.
+  void mean_flux(Side high, double* out) const;
   // The sum over faces of flow times the drop that drives it. Each point counts its east and north faces.
   double dissipation() const;
   // The inflow that rounding the field could cause through the faces.

@@ -47,12 +47,7 @@ FieldReader flux_field(const Medium& medium, FieldReader field, Side high) {
     const Mesh& mesh = medium.mesh;
     const Side low = opposite(high);
     const Flows flows(medium, field, area, faces_of(medium, area));
-    for (Index y = area.y0; y < area.y1; ++y) {
-      for (Index x = area.x0; x < area.x1; ++x) {
-        out[area.offset(x, y)] = (flows.from_neighbour(x, y, low) - flows.from_neighbour(x, y, high)) /
-                                 (2 * mesh.length(x, y, high));
-      }
-    }
+    flows.mean_flux(high, out);
     for (const bool on_node : {false, true}) {
       for (std::size_t i = 0; i < flows.faces().size(); ++i) {
         const Face& face = flows.faces()[i];

@@ -53,7 +53,7 @@ double Judge::norm() const {
   if (settings_.stop == Norm::kMaxChange) return last.largest_change;
   if (settings_.stop == Norm::kMeanChange) return last.change_sum / greater(system_.free_points(), 1);
   if (settings_.stop == Norm::kL2Change) return last.change_norm;
-  return (scales_current_ ? scales_.residual : last.residual) / (rhs_norm_ > 0 ? rhs_norm_ : 1);
+  return (scales_current_ ? scales_.residual : last.residual) / backend_.magnitudes().residual_unit();
 }
 
 // The changes still to come, over the last one: twice the sum of a geometric series at the worst recent rate.

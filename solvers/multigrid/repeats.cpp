@@ -28,8 +28,8 @@ Repeats find_repeats(const System& system) {
   for (const Index side : {0, 1}) {
     double* first = sides.data() + side * kPlanes * ny;
     const Index x = side * (nx - 1);
-    system.assemble({x, 0, x + 1, ny},
-                    {{nullptr, first, nullptr, first + ny, first + 2 * ny, nullptr, first + 3 * ny}});
+    assemble_line(system, {x, 0, x + 1, ny},
+                  {{nullptr, first, nullptr, first + ny, first + 2 * ny, nullptr, first + 3 * ny}});
   }
   const auto repeats_row = [&](Index y) {
     for (Index p = y; p < std::ssize(sides); p += ny) {

@@ -17,9 +17,9 @@ Scales uniform_scales(const System& system, const Coefficients<double>& interior
   if (interior.east > 0 && interior.north > 0) scales.anisotropy = interior.east / interior.north;
   const auto [nx, ny] = system.topology().extent();
   scales.anchoring = interior.leak * nx * ny;
-  for (const Rect side : {Rect{0, 0, nx, 1}, {0, ny - 1, nx, ny}, {0, 0, 1, ny}, {nx - 1, 0, nx, ny}}) {
+  for (const Rect side : sides_of({nx, ny})) {
     std::vector<double> leak(side.count()), inverse = leak;
-    system.assemble(side, {{nullptr, nullptr, nullptr, nullptr, leak.data(), nullptr, inverse.data()}});
+    assemble_line(system, side, {{nullptr, nullptr, nullptr, nullptr, leak.data(), nullptr, inverse.data()}});
     for (Index p = 0; p < side.count(); ++p) scales.anchoring += inverse[p] > 0 ? leak[p] : scales.weakest;
   }
   return scales;
@@ -32,8 +32,7 @@ void solve(const System& system, Backend& backend, const SolverSettings& setting
   if (auto* ranks = dynamic_cast<Collective*>(&backend)) return ranks->solve(settings, monitor, outcome);
   const double start = backend.clock(),
                earlier_seconds = outcome.history.empty() ? 0 : outcome.history.back().seconds;
-  const std::optional<Interior> interior =
-      backend.execution().stored_coefficients ? std::nullopt : system.interior();
+  const std::optional<Interior> interior = interior_for(system.interior(), backend.execution());
   const bool tests = !settings.sweeps, uniform = interior.has_value();
   const Index limit =
       settings.sweeps.value_or(settings.max_iterations.value_or(std::numeric_limits<Index>::max()));
@@ -87,8 +86,7 @@ void solve(const System& system, Backend& backend, const SolverSettings& setting
   }
   if (outcome.status == Status::kInterrupted && outcome.iterations >= limit) end_at_limit(outcome, settings);
 
-  const double rhs_norm = backend.magnitudes().rhs_norm;
-  outcome.residual = judge.inspected().residual / (rhs_norm > 0 ? rhs_norm : 1);
+  outcome.residual = judge.inspected().residual / backend.magnitudes().residual_unit();
   outcome.facts.insert({{"hierarchy", hierarchy_name(system, strategy)},
                         {"levels", iteration->levels()},
                         {"acceleration", strategy.conjugate ? "conjugate-gradients" : "none"},

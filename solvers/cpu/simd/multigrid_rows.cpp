@@ -45,7 +45,7 @@ HWY_NOINLINE void sweep_steady(Extent level, const Step& step, Index x, Index en
   for (const Index count = (end - x) / 2; at.step < count; at.step += kCount) {
     at.next = dry.found;
     formula::apply(own_step, at);
-    lookahead.fetch(lines);
+    lookahead.fetch_gently(lines);
   }
   lookahead.current = lines;
   at.template hand_over<Step::kTallied>(totals);
@@ -77,7 +77,8 @@ HWY_INLINE void sweep_colour(const Trip<H>& trip, const Step& step, Index x, Ind
 // All of a block's row but its two ends.
 template <class H, int kCount, bool kStored, class Step, class T>
 HWY_NOINLINE void sweep_block(const Step& step, const FineGrid<T>& grid, const BlockRow& block, Index y,
-                              Totals& totals) {
+                              Totals& totals, Lookahead& lookahead) {
+  Lookahead::Lines lines = lookahead.current;
   const Operator<T> op = grid.op;
   const Step own_step = step;
   BlockCursor<H, T, kCount, kStored> at{{}, op, grid.u, block.x0, y, block.own, block.south, block.north};
@@ -87,15 +88,20 @@ HWY_NOINLINE void sweep_block(const Step& step, const FineGrid<T>& grid, const B
     at.ragged = at.step == 0 || at.last < kCount;
     formula::apply(own_step, at);
     at.ragged = false;
-    for (at.step += kCount; Step::kInCycle && at.step + kCount <= end; at.step += kCount)
+    // Such a step is alone in its trip, and must fetch for two arrays.
+    for (int i = 0; i < 4 && !Step::kInCycle; ++i) lookahead.fetch_gently(lines);
+    for (at.step += kCount; Step::kInCycle && at.step + kCount <= end; at.step += kCount) {
       formula::apply(own_step, at);
+      lookahead.fetch_gently(lines);
+    }
   }
+  lookahead.current = lines;
   at.template hand_over<Step::kTallied>(totals);
 }
 
 template <class H, class Step, class T>
 HWY_NOINLINE void sweep_layout(const Trip<H>& trip, const Step& step, Rect area, const FineGrid<T>& grid,
-                               Index y, Totals& totals) {
+                               Index y, Totals& totals, Lookahead& lookahead) {
   constexpr int kCount = std::min(kLanes<H>, kLanes<T>);
   const Addressing& addressing = *grid.addressing;
   const Index row = grid.op.topology.y.wrap(trip.system_row(y));
@@ -111,7 +117,7 @@ HWY_NOINLINE void sweep_layout(const Trip<H>& trip, const Step& step, Rect area,
           std::max({block.own, block.south, block.north}) + block.count + kCount <= addressing.size;
       if (inside && block.count > 2 && !grid.op.topology.y.on_rim(row)) {
         (grid.op.stored() ? sweep_block<H, kCount, true, Step, T>
-                          : sweep_block<H, kCount, false, Step, T>)(step, grid, block, y, totals);
+                          : sweep_block<H, kCount, false, Step, T>)(step, grid, block, y, totals, lookahead);
         stride = block.count - 1;
       }
     }
@@ -127,7 +133,8 @@ void run_row(const Trip<H>& trip, const Task<H>& task, const AnyFineGrid& grid, 
   const Index row = trip.level.y.wrap(y);
   const auto sweep = [&]<class Step>(const Step& step) {
     if constexpr (Step::kOnLayout) {
-      std::visit([&](const auto& fine) { sweep_layout(trip, step, task.area, fine, y, totals); }, grid);
+      std::visit([&](const auto& fine) { sweep_layout(trip, step, task.area, fine, y, totals, lookahead); },
+                 grid);
     } else {
       for (Index x = task.area.x0; x < lesser(task.area.x0 + 2, task.area.x1); ++x) {
         if (includes(task.points, x, row)) sweep_colour(trip, step, x, task.area.x1, row, totals, lookahead);

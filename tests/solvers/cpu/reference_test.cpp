@@ -32,6 +32,16 @@ TEST_P(OnTarget, MatchesTheReferenceAcrossSlabs) {
   for (const auto& trial : trials({110, 200}, 3)) expect_match(trial);
 }
 
+// Gauss-Seidel puts its stages in the lanes only in a deep pass, and red-black then sets its seams apart.
+TEST_P(OnTarget, MatchesTheReferenceInDeepPassesAcrossChunksAndSlabs) {
+  int turn = 0;
+  for (auto trial : trials({400, 260}, 6)) {
+    if (trial.plan.relaxation.order == Order::kSimultaneous || ++turn % 7 != 0) continue;
+    trial.plan.execution.fuse = trial.sweeps = 8 + turn % 13;
+    expect_match(trial);
+  }
+}
+
 TEST_P(OnTarget, MatchesTheReferenceWithAutomaticChoicesAndDeepPasses) {
   int turn = 0;
   for (auto trial : trials({150, 90}, 4)) {
@@ -40,6 +50,16 @@ TEST_P(OnTarget, MatchesTheReferenceWithAutomaticChoicesAndDeepPasses) {
     trial.plan.execution.fuse = turn % 2 == 0 ? std::optional(45) : std::nullopt;
     trial.sweeps = 47;
     expect_match(trial);
+  }
+}
+
+TEST(ManyThreads, MatchTheReferenceWithAutomaticChoices) {
+  int turn = 0;
+  for (auto trial : reference::every_combination({}, {700, 700}, 5)) {
+    if (++turn % 23 != 0) continue;
+    trial.plan.execution.block.reset();
+    trial.plan.execution.threads = turn % 2 == 0 ? 16 : 64;
+    EXPECT_EQ(reference::mismatch(cpu::make_backend, trial), std::nullopt) << describe(trial);
   }
 }
 

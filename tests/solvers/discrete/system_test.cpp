@@ -11,6 +11,11 @@
 namespace gridsolve {
 namespace {
 
+double rhs_squares(const Solved& solved) {
+  std::vector<double> start(solved.size.count());
+  return solved.system.assemble(whole(solved.size), {.start = start.data()});
+}
+
 class RandomProblem {
  public:
   explicit RandomProblem(int seed) : random_(seed) {}
@@ -138,7 +143,7 @@ TEST(RandomProblems, KeepTheContractOfASystem) {
       squares += b * b;
     }
     EXPECT_EQ(solved.system.free_points(), free_points);
-    EXPECT_NEAR(solved.system.assemble(whole(solved.size), {}), squares, 1e-12 * squares);
+    EXPECT_NEAR(rhs_squares(solved), squares, 1e-12 * squares);
   });
 }
 
@@ -154,14 +159,15 @@ TEST(RandomProblems, AssembleTheSameBitsInAnyRectangle) {
         std::vector<double> plane(area.count());
         std::array<double*, 8> p{};
         p[wanted] = plane.data();
-        squares += solved.system.assemble(area, {{p[0], p[1], p[2], p[3], p[4], p[5], p[6]}, p[7]}) / 8;
+        squares += solved.system.assemble(area, {{p[0], p[1], p[2], p[3], p[4], p[5], p[6]}, p[7]}) *
+                   (wanted == 5 || wanted == 7 ? 0.5 : 0);
         for (Index i = 0; i < area.count(); ++i) {
           const Index q = (area.y0 + i / area.width()) * nx + area.x0 + i % area.width();
           ASSERT_EQ(plane[i], wanted == 7 ? dense.start[q] : terms(dense.equations[q])[wanted]);
         }
       }
     }
-    EXPECT_NEAR(squares, solved.system.assemble(whole(solved.size), {}), 1e-12 * squares);
+    EXPECT_NEAR(squares, rhs_squares(solved), 1e-12 * squares);
   });
 }
 

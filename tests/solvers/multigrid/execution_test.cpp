@@ -7,10 +7,11 @@
 namespace gridsolve {
 namespace {
 
-// Tall enough for five bands on the finest level, and for several on the next.
+// The first two are tall enough for five bands on the finest level, and for several on the next. On the
+// third, the threads take each task together.
 TEST(MultigridExecution, GivesTheSameBitsOnAnyNumberOfThreads) {
   for (const std::string name : {"segments", "torus", "tall_cells", "checkerboard", "torus_with_jumps"}) {
-    for (const Extent size : {Extent{201, 403}, {256, 400}}) {
+    for (const Extent size : {Extent{201, 403}, {256, 400}, {2401, 43}}) {
       const Solved one(problem_named(name, size));
       for (const int threads : {2, 5}) {
         const Solved many(problem_named(name, size), {}, {.threads = threads});
