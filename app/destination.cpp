@@ -35,7 +35,7 @@ Existing policy(const Job& job) { return job.options.force ? Existing::kReplace 
 
 double field_bytes(const Config& config) {
   const OutputSettings& output = config.output;
-  const double element = config.solver.precision == Precision::kFloat64 ? 8 : 4;
+  const double element = element_bytes(config.solver.precision);
   return static_cast<double>(config.problem.grid.size.count()) *
          (element * (output.field + 2 * output.flux) + 4 * output.regions);
 }

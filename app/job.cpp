@@ -62,9 +62,9 @@ void warn_of_unused_tolerance(const Job& job) {
 
 // Each thread assembles and writes the grid a piece at a time, through some twenty arrays.
 double scratch_bytes(const Config& config) {
-  constexpr Index kPiecePoints = 1 << 16, kBytesAPoint = 20 * sizeof(double);
+  constexpr Index kBytesAPoint = 20 * sizeof(double);
   const Index threads = config.execution.threads.value_or(omp_get_max_threads());
-  return static_cast<double>(lesser(config.problem.grid.size.count(), threads * kPiecePoints) * kBytesAPoint);
+  return static_cast<double>(lesser(config.problem.grid.size.count(), threads * kChunkPoints) * kBytesAPoint);
 }
 
 }  // namespace

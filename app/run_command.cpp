@@ -112,10 +112,7 @@ class Run {
       if (checkpoint_is_due()) checkpoint(so_far, {seconds_setup, watch.seconds() - paused()});
       return true;
     };
-    monitor.require_memory = [](double bytes) { require_multigrid_memory(bytes, "algebraic multigrid"); };
-    monitor.require_level_memory = [](double bytes) {
-      require_multigrid_memory(bytes, "a larger multigrid hierarchy");
-    };
+    monitor.require_memory = require_multigrid_memory;
     monitor.warn = [&, first = !std::exchange(warned_, true)](const std::string& message) {
       if (first) print_warning(message);
     };

@@ -46,6 +46,8 @@ class Backend {
 
   // Fills in what runs multigrid's steps on this system and iterate.
   virtual void provide(multigrid::Executors& executors);
+  // Whether all of the levels then lie in this process's own memory.
+  virtual bool holds_levels_on_host() const { return false; }
   // The totals of multigrid's Inspect step over `area`, by which any method is judged.
   virtual multigrid::Totals inspect(const Topology& topology, Rect area);
 

@@ -4,26 +4,10 @@
 
 #include <limits>
 
+#include "solvers/padded.hpp"
+
 namespace gridsolve {
 namespace {
-
-// The iterate over `frame`, which may reach one point past the grid. There it wraps, or is zero.
-std::vector<double> read_frame(const Backend& backend, const Topology& topology, Rect frame) {
-  const auto [nx, ny] = topology.extent();
-  std::vector<double> u(frame.count()), part;
-  for (const Index dy : {-ny, Index{0}, ny}) {
-    for (const Index dx : {-nx, Index{0}, nx}) {
-      const Rect here = intersect(frame, {dx, dy, dx + nx, dy + ny});
-      if (here.empty() || !topology.x.has(dx) || !topology.y.has(dy)) continue;
-      part.resize(here.count());
-      backend.read({here.x0 - dx, here.y0 - dy, here.x1 - dx, here.y1 - dy}, part.data());
-      for (Index y = here.y0; y < here.y1; ++y) {
-        std::copy_n(&part[here.offset(here.x0, y)], here.width(), &u[frame.offset(here.x0, y)]);
-      }
-    }
-  }
-  return u;
-}
 
 // Over the free points: of the residual, and of the gross flow, to which its rounding is proportional.
 struct Squares {
@@ -31,9 +15,9 @@ struct Squares {
 };
 
 Squares squares_over(Rect area, const System& system, const Backend& backend) {
-  const Rect frame{area.x0 - 1, area.y0 - 1, area.x1 + 1, area.y1 + 1};
-  const std::vector<double> field = read_frame(backend, system.topology(), frame);
-  const Index n = area.count(), pitch = frame.width();
+  const Padded<> field(system.topology(), area, 0,
+                       [&](Rect piece, double* values) { backend.read(piece, values); });
+  const Index n = area.count(), pitch = grown(area).width();
   std::vector<double> planes(7 * n);
   const auto plane = [&](Index i) { return &planes[i * n]; };
   system.assemble(area, {{plane(0), plane(1), plane(2), plane(3), plane(4), plane(5), plane(6)}});
@@ -42,7 +26,7 @@ Squares squares_over(Rect area, const System& system, const Backend& backend) {
   Squares squares;
   for (Index y = area.y0; y < area.y1; ++y) {
     for (Index x = area.x0; x < area.x1; ++x) {
-      const double *u = &field[frame.offset(x, y)], *at = &planes[area.offset(x, y)];
+      const double *u = field.from(x, y), *at = &planes[area.offset(x, y)];
       const Coefficients<double> c{at[0], at[n], at[2 * n], at[3 * n], at[4 * n], at[5 * n], at[6 * n]};
       if (c.inverse_diagonal == 0) continue;
       double net = 0, gross = 0;

@@ -40,10 +40,8 @@ struct Monitor {
   // interrupts the solve. `remaining` is the estimated number of iterations still to go.
   std::function<bool(const Outcome& so_far, std::optional<double> remaining)> proceed = {};
   std::function<void(const std::string&)> warn = {};
-  // Called before algebraic levels are built, which no plan could foresee. Throws if the bytes cannot be had.
-  std::function<void(double bytes)> require_memory = {};
-  // The same for structured levels that turn out larger than planned, where this process holds them all.
-  std::function<void(double bytes)> require_level_memory = {};
+  // Called before levels are built that no plan could foresee. Throws if the bytes cannot be had.
+  std::function<void(double bytes, std::string_view kind)> require_memory = {};
 };
 
 // Resolves the method into an order and an omega.

@@ -6,11 +6,10 @@
 namespace gridsolve {
 
 std::vector<Rect> chunks_of(Rect area) {
-  constexpr Index kPoints = 1 << 15;
   std::vector<Rect> chunks;
   if (area.empty()) return chunks;
-  const Index widest = kPoints / (area.height() <= kShortSide ? greater(area.height(), 8) : 8);
-  const Index width = ceil_div(area.width(), ceil_div(area.width(), widest)), height = kPoints / width;
+  const Index widest = kChunkPoints / (area.height() <= kShortSide ? greater(area.height(), 8) : 8);
+  const Index width = ceil_div(area.width(), ceil_div(area.width(), widest)), height = kChunkPoints / width;
   for (Index y = area.y0; y < area.y1; y += height) {
     for (Index x = area.x0; x < area.x1; x += width) {
       chunks.push_back(intersect({x, y, x + width, y + height}, area));

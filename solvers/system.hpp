@@ -67,6 +67,7 @@ class System {
   virtual Survey pooled(Survey own) const { return own; }
 };
 
+inline constexpr Index kChunkPoints = 1 << 15;
 // An area no taller than this is cut only across.
 inline constexpr Index kShortSide = 64;
 

@@ -109,8 +109,8 @@ std::string summary_text(const Record& record) {
            "file status reason iterations residual accuracy size centering method precision stop omega "
            "hierarchy levels acceleration hierarchy_precision",
            4);
-  move_all("execution", "backend layout block fuse partition coefficients threads cuda_threads simd ranks",
-           4);
+  move_all("execution",
+           "backend layout block transposed fuse partition coefficients threads cuda_threads simd ranks", 4);
   move_all("machine", "processor gpu thread_cpus compiler version", 4);
   move_all("results", "min max mean integral balance error_max error_l2", 8);
   move_prefixed("inflow", kFluxPrefix);

@@ -46,6 +46,8 @@ class CpuBackend final : public Backend {
                                multigrid_seconds_, find_simd_target(execution_.simd).id);
   }
 
+  bool holds_levels_on_host() const override { return true; }
+
   void read(Rect area, double* values) const override { loaded_.u.read(area, values); }
 
   void write(Rect area, const double* values) override {

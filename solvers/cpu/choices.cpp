@@ -49,8 +49,10 @@ ExecutionSettings choose_execution(const Topology& topology, const std::optional
   const int threads = chosen.threads.value_or(omp_get_max_threads());
   chosen.threads = threads;
   chosen.simd = find_simd_target(chosen.simd).name;
+  // Multigrid deals out rows, not blocks, and its rounding follows their shape.
+  const int sharers = plan.multigrid ? 1 : threads;
   chosen.block =
-      Tiling(topology.extent(), chosen.block.value_or(choose_block(topology.extent(), threads, plan))).block;
+      Tiling(topology.extent(), chosen.block.value_or(choose_block(topology.extent(), sharers, plan))).block;
   // With periodic y, the first row of a Gauss-Seidel sweep needs the last row of the sweep before.
   const bool fusible = !plan.multigrid && !(order == Order::kLexicographic && topology.y.periodic);
   chosen.fuse =

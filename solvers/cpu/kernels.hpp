@@ -66,7 +66,7 @@ void run_serial(const Job<T>& job, const Stage& stage, Rect area, Worker<T>& wor
 // Gauss-Seidel cuts the grid into slabs of rows. Threads take them in turn, each trailing the one below.
 class alignas(64) Slab {
  public:
-  // The columns count on through each trip along the slab.
+  // Progress is in columns or diagonals, and counts on through each trip along the slab.
   void publish(Index columns) { finished_.store(columns, std::memory_order_release); }
   void wait_for_the_one_below(Index columns) const {
     while (below != nullptr && below->finished_.load(std::memory_order_acquire) < columns)

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "solvers/discrete/faces.hpp"
-#include "solvers/discrete/padded.hpp"
+#include "solvers/padded.hpp"
 
 namespace gridsolve {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <span>
 
-#include "solvers/discrete/padded.hpp"
+#include "solvers/padded.hpp"
 #include "solvers/system.hpp"
 
 namespace gridsolve {

@@ -6,6 +6,7 @@
 
 #include "solvers/scratch.hpp"
 #include "solvers/spool.hpp"
+#include "solvers/system.hpp"
 
 namespace gridsolve {
 
@@ -97,7 +98,7 @@ inline Rect enclose(Rect a, Rect b) {
 
 // Whole rows that together fit in cache, for work that must not cut a run.
 inline std::vector<Rect> bands_of(Extent grid) {
-  const Index height = greater(1, (1 << 16) / grid.nx);
+  const Index height = greater(1, kChunkPoints / grid.nx);
   std::vector<Rect> bands;
   for (Index y = 0; y < grid.ny; y += height) bands.push_back({0, y, grid.nx, lesser(y + height, grid.ny)});
   return bands;

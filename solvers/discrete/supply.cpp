@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "solvers/discrete/faces.hpp"
-#include "solvers/discrete/padded.hpp"
 #include "solvers/discrete/tally.hpp"
+#include "solvers/padded.hpp"
 
 namespace gridsolve {
 namespace {

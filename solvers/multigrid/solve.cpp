@@ -25,6 +25,15 @@ Scales uniform_scales(const System& system, const Coefficients<double>& interior
   return scales;
 }
 
+void check_memory(const System& system, const Strategy& strategy, const Scales& scales,
+                  const Backend& backend, const Monitor& monitor) {
+  if (const double bytes = algebraic_bytes(system, strategy); bytes > 0)
+    return monitor.require_memory(bytes, "algebraic multigrid");
+  const double more =
+      backend.holds_levels_on_host() ? unforeseen_bytes(system, strategy, scales.anisotropy) : 0;
+  if (more > 0) monitor.require_memory(more, "a larger multigrid hierarchy");
+}
+
 }  // namespace
 
 void solve(const System& system, Backend& backend, const SolverSettings& settings, const Monitor& monitor,
@@ -52,12 +61,7 @@ void solve(const System& system, Backend& backend, const SolverSettings& setting
   const auto set_up = [&](double since) {
     meter.on = false;
     iteration.reset();
-    if (const double bytes = algebraic_bytes(system, strategy); bytes > 0 && monitor.require_memory) {
-      monitor.require_memory(bytes);
-    } else if (monitor.require_level_memory && backend.execution().backend == BackendKind::kCpu) {
-      if (const double more = unforeseen_bytes(system, strategy, scales.anisotropy); more > 0)
-        monitor.require_level_memory(more);
-    }
+    if (monitor.require_memory) check_memory(system, strategy, scales, backend, monitor);
     iteration = make_iteration(strategy, system, executors, scales, backend.magnitudes().square_scale,
                                settings.precision);
     judge.begin(strategy);

@@ -6,6 +6,8 @@
 #define HWY_TARGET_INCLUDE "solvers/cpu/simd/wavefront.cpp"
 #include <hwy/foreach_target.h>
 
+#include <limits>
+
 #include "solvers/cpu/simd/sheared_slab-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -188,7 +190,7 @@ void wavefront(const Job<T>& job, Slab& slab, Index chunk, Worker<T>& worker) {
   RowBatch incoming(job.addressing, job.op.topology), outgoing = incoming;
   sheared.locate(incoming, 0);
   for (Index first = 0; first - lag < nx + slab.height + depth; first += chunk) {
-    slab.wait_for_the_one_below(lesser(first + chunk, nx));
+    slab.wait_for_the_one_below(first + chunk);
     sheared.load(incoming, first);
     sheared.locate(incoming, first + chunk);
     const Index lines = worker.lookahead.aim(incoming.segments(), Fields<T>(job).all());
@@ -196,9 +198,9 @@ void wavefront(const Job<T>& job, Slab& slab, Index chunk, Worker<T>& worker) {
       advance<form()>(job, sheared, job.stages, first - 1, first - 1 + chunk, lines, worker);
     });
     sheared.store(outgoing, first - lag);
-    slab.publish(std::clamp<Index>(first + chunk - lag - (slab.height + depth), 0, nx));
+    slab.publish(first + chunk - lag - slab.height);  // in the diagonals of the slab above
   }
-  slab.publish(nx);
+  slab.publish(std::numeric_limits<Index>::max());
   GRIDSOLVE_LEAVE_SIMD();
 }
 

@@ -139,16 +139,20 @@ TEST(Porous, OnlyFinelyDividedMediaStartWithAlgebraicLevels) {
 }
 
 TEST(Porous, MemoryIsAskedForByLevelsInDoublePrecision) {
-  const Monitor no_room{.require_level_memory = [](double) { throw MachineError("no room"); }};
+  const Monitor no_room{
+      .require_memory = [](double, std::string_view kind) { throw MachineError(std::string(kind)); }};
   const Picture picture = random_picture({200, 200}, 0.5, 400);
-  EXPECT_THROW(solved(Discretisation(two_phase_problem(picture, 1e12)), {}, no_room), MachineError);
+  EXPECT_THAT([&] { solved(Discretisation(two_phase_problem(picture, 1e12)), {}, no_room); },
+              testing::ThrowsMessage<MachineError>(testing::HasSubstr("larger")));
   EXPECT_NO_THROW(solved(Discretisation(two_phase_problem(picture, 10)), {}, no_room));
 }
 
 TEST(Porous, MemoryIsAskedForOnlyByAlgebraicLevels) {
-  const Monitor no_room{.require_memory = [](double) { throw MachineError("no room"); }};
+  const Monitor no_room{
+      .require_memory = [](double, std::string_view kind) { throw MachineError(std::string(kind)); }};
   const Picture picture = random_picture({100, 100}, 0.59);
-  EXPECT_THROW(solved(Discretisation(two_phase_problem(picture, 1e6)), {}, no_room), MachineError);
+  EXPECT_THAT([&] { solved(Discretisation(two_phase_problem(picture, 1e6)), {}, no_room); },
+              testing::ThrowsMessage<MachineError>(testing::HasSubstr("algebraic")));
   EXPECT_EQ(solved(Discretisation(two_phase_problem(picture, 2)), {}, no_room).hierarchy(), "structured");
 }
 

@@ -1,5 +1,5 @@
-gridsolve_test(cuda_test gridsolve_cuda_emulated gridsolve_direct_solve gridsolve_discrete gridsolve_reference)
-target_sources(cuda_test PRIVATE ../multigrid/problems.cpp)
+gridsolve_test(cuda_test gridsolve_cuda_emulated gridsolve_direct_solve gridsolve_discrete gridsolve_reference
+  gridsolve_problems)
 
 # The bundle's benchmark, which holds its own answers against each other, on a tiny grid.
 set(benchmark ${PROJECT_SOURCE_DIR}/scripts/bundle/benchmark.cpp ${PROJECT_SOURCE_DIR}/scripts/bundle/plain.cu)

@@ -7,8 +7,8 @@
 #include "solvers/reference/verify_multigrid.hpp"
 #include "solvers/solve.hpp"
 #include "tests/solvers/cuda/emulated.hpp"
-#include "tests/solvers/multigrid/problems.hpp"
 #include "tests/support/direct_solve/direct_solve.hpp"
+#include "tests/support/problems/problems.hpp"
 
 namespace gridsolve {
 namespace {

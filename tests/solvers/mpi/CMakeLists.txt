@@ -4,9 +4,9 @@ endif()
 
 # Rank 0 runs the tests and the others follow it, so each rank count costs one launch.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(mpi_test ${sources} ../multigrid/problems.cpp)
+add_executable(mpi_test ${sources})
 target_link_libraries(mpi_test PRIVATE gridsolve_cuda_emulated gridsolve_discrete gridsolve_mpi
-  gridsolve_reference GTest::gmock)
+  gridsolve_problems gridsolve_reference GTest::gmock)
 target_compile_options(mpi_test PRIVATE -O1)
 foreach(ranks 1 2 3 4 6)
   add_test(NAME mpi_test_${ranks}

@@ -5,7 +5,7 @@
 #include "solvers/mpi/packet.hpp"
 #include "solvers/reference/random_system.hpp"
 #include "tests/solvers/mpi/followers.hpp"
-#include "tests/solvers/multigrid/problems.hpp"
+#include "tests/support/problems/problems.hpp"
 
 namespace gridsolve::mpi {
 namespace {

@@ -4,7 +4,7 @@
 #include "solvers/mpi/world.hpp"
 #include "solvers/solve.hpp"
 #include "tests/solvers/mpi/followers.hpp"
-#include "tests/solvers/multigrid/problems.hpp"
+#include "tests/support/problems/problems.hpp"
 
 namespace gridsolve::mpi {
 namespace {

@@ -1,1 +1,1 @@
-gridsolve_test(multigrid_test gridsolve_solvers gridsolve_discrete gridsolve_direct_solve)
+gridsolve_test(multigrid_test gridsolve_solvers gridsolve_discrete gridsolve_direct_solve gridsolve_problems)

@@ -6,8 +6,8 @@
 
 #include "solvers/discrete/results.hpp"
 #include "solvers/solve.hpp"
-#include "tests/solvers/multigrid/problems.hpp"
 #include "tests/support/direct_solve/direct_solve.hpp"
+#include "tests/support/problems/problems.hpp"
 
 namespace gridsolve {
 

@@ -1,4 +1,4 @@
-#include "tests/solvers/multigrid/problems.hpp"
+#include "tests/support/problems/problems.hpp"
 
 #include <cmath>
 #include <numbers>

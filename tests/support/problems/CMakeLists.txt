@@ -1,0 +1,2 @@
+gridsolve_library(gridsolve_problems)
+target_compile_options(gridsolve_problems PRIVATE -O1)
