@@ -41,10 +41,11 @@ class Assembly {
     });
   }
 
+  // A fixed node never starts at -0, which only the kernels that do not skip it would turn into 0.
   void fill_start(double* start) const {
     medium_.start.paint(area_, start);
     for (const Face& node : fixed_) {
-      if (area_.contains(node.x, node.y)) start[offset(node)] = node.ambient;
+      if (area_.contains(node.x, node.y)) start[offset(node)] = node.ambient + 0.0;
     }
   }
 

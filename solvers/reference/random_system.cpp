@@ -39,18 +39,18 @@ double RandomSystem::noise(Stream stream, Index x, Index y) const {
 
 double RandomSystem::east(Index x, Index y) const {
   if (!topology_.x.has(x) || !topology_.x.has(x + 1)) return 0;
-  return irregular(x, y) && irregular(x + 1, y) ? 0.2 + noise(kEast, x, y) : interior_.coefficients.east;
+  return irregular(x, y) && irregular(x + 1, y) ? 0.2 + material(kEast, x, y) : interior_.coefficients.east;
 }
 
 double RandomSystem::north(Index x, Index y) const {
   if (!topology_.y.has(y) || !topology_.y.has(y + 1)) return 0;
-  return irregular(x, y) && irregular(x, y + 1) ? 0.2 + noise(kNorth, x, y) : interior_.coefficients.north;
+  return irregular(x, y) && irregular(x, y + 1) ? 0.2 + material(kNorth, x, y) : interior_.coefficients.north;
 }
 
 Coefficients<double> RandomSystem::equation(Index x, Index y) const {
   Coefficients<double> c{east(x - 1, y), east(x, y), north(x, y - 1), north(x, y), 0, 0, 0};
   if (fixed(x, y)) return c;
-  c.leak = irregular(x, y) ? 0.01 + noise(kLeak, x, y) : interior_.coefficients.leak;
+  c.leak = irregular(x, y) ? 0.01 + material(kLeak, x, y) : interior_.coefficients.leak;
   c.rhs = irregular(x, y) || interior_.rhs_varies ? 0.1 * noise(kRhs, x, y) : interior_.coefficients.rhs;
   c.inverse_diagonal = inverse_diagonal(c);
   return c;

@@ -23,7 +23,14 @@ class RandomSystem final : public System {
 
   double noise(Stream stream, Index x, Index y) const;
   bool irregular(Index x, Index y) const { return form_ == Form::kStored || topology_.on_rim(x, y); }
-  bool fixed(Index x, Index y) const { return irregular(x, y) && noise(kFixed, x, y) < 0.2; }
+  // Some rims are the same all along, and perhaps all fixed, as under a single edge condition.
+  bool plain_rim() const { return form_ != Form::kStored && seed_ % 3 == 2; }
+  double material(Stream stream, Index x, Index y) const {
+    return plain_rim() ? noise(stream, 0, 0) : noise(stream, x, y);
+  }
+  bool fixed(Index x, Index y) const {
+    return irregular(x, y) && material(kFixed, x, y) < (plain_rim() ? 0.5 : 0.2);
+  }
   double start(Index x, Index y) const { return 1 + noise(kStart, x, y); }
   double east(Index x, Index y) const;
   double north(Index x, Index y) const;

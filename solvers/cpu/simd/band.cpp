@@ -86,8 +86,9 @@ class Strip {
   Index band_height() const {
     const Index group = group_height(job_.form), row_bytes = (vectors_ + 4) * kLanes<T> * Index{sizeof(T)};
     const Index fitting = caches().l1 * 3 / 4 / row_bytes / fields_.count;
-    const Index wanted = read_.height() <= fitting + group ? round_up(read_.height() + depth_, group)
-                                                           : fitting / group * group;
+    const Index wanted = read_.height() <= fitting + greater(group, fitting / 3)
+                             ? round_up(read_.height() + depth_, group)
+                             : fitting / group * group;
     return std::clamp(wanted, group, kTallestBand);
   }
 
@@ -110,35 +111,42 @@ class Strip {
       std::fill_n(constant, width(), job_.op.interior.rhs);
       rings_[kRhs].assign(rows, [&] { return constant; });
     }
+    for (const Index y : {Index{0}, topology_.y.size - 1}) {
+      const bool reached = topology_.y.on_rim(y) && read_.y0 <= y && y < read_.y1;
+      if (reached && !job_.op.stored()) rim_rows_[y > 0] = load_rim_row(y, new_row);
+    }
+  }
+
+  static bool all_alike(const T* values, Index count) {
+    return count < 2 || std::memcmp(values, values + 1, (count - 1) * sizeof(T)) == 0;
+  }
+
+  RowCoefficients<T> load_rim_row(Index y, auto new_row) {
+    const Axis axis = topology_.x;
+    const Coefficients<const T*> c = shifted(job_.op.rim, rim_index(topology_, 0, y));
+    // The corners belong to the rim columns.
+    const Index x0 = axis.periodic ? 0 : greater(read_.x0, 1),
+                x1 = axis.periodic ? axis.size : lesser(read_.x1, axis.size - 1);
+    const auto is_steady = [&](const T* side) { return all_alike(side + x0, x1 - x0); };
+    if (is_steady(c.inverse_diagonal) && c.inverse_diagonal[x0] == 0) return {.fixed = true};
+    const bool steady = std::ranges::all_of(
+        std::array{c.west, c.east, c.south, c.north, c.leak, c.inverse_diagonal}, is_steady);
     std::vector<Segment> along_side;
-    topology_.x.for_each_stretch(read_.x0, read_.x0 + reach(), [&](Index x, Index first, Index count) {
+    axis.for_each_stretch(read_.x0, read_.x0 + reach(), [&](Index x, Index first, Index count) {
       along_side.push_back({x - read_.x0, count, first});
     });
-    for (const Index y : {Index{0}, topology_.y.size - 1}) {
-      if (job_.op.stored() || !topology_.y.on_rim(y) || y < read_.y0 || y >= read_.y1) continue;
-      const Coefficients<const T*> c = shifted(job_.op.rim, rim_index(topology_, 0, y));
-      // The corners belong to the rim columns.
-      const Index inset = topology_.x.periodic ? 0 : 1, last = topology_.x.size - inset;
-      const Index x0 = topology_.x.periodic ? 0 : greater(read_.x0, inset),
-                  x1 = greater(topology_.x.periodic ? last : lesser(read_.x1, last), x0);
-      const auto is_steady = [&](const T* side) {
-        return x1 - x0 < 2 || std::memcmp(side + x0, side + x0 + 1, (x1 - x0 - 1) * sizeof(T)) == 0;
-      };
-      const bool steady = std::ranges::all_of(
-          std::array{c.west, c.east, c.south, c.north, c.leak, c.inverse_diagonal}, is_steady);
-      const auto copy_of = [&](const T* side) HWY_ATTR {
-        T* row = new_row();
-        if (steady && side != c.rhs) {
-          std::fill_n(row, kLanes<T>, side[x0]);
-        } else {
-          transpose_in(gather(std::span(along_side), side, staging_, reach()), row);
-        }
-        return row;
-      };
-      rim_rows_[y > 0] = {{copy_of(c.west), copy_of(c.east), copy_of(c.south), copy_of(c.north),
-                           copy_of(c.leak), copy_of(c.rhs), copy_of(c.inverse_diagonal)},
-                          steady};
-    }
+    const auto copy_of = [&](const T* side) HWY_ATTR {
+      T* row = new_row();
+      if (steady && side != c.rhs) {
+        std::fill_n(row, kLanes<T>, side[x0]);
+      } else {
+        transpose_in(gather(std::span(along_side), side, staging_, reach()), row);
+      }
+      return row;
+    };
+    return {{copy_of(c.west), copy_of(c.east), copy_of(c.south), copy_of(c.north), copy_of(c.leak),
+             copy_of(c.rhs), copy_of(c.inverse_diagonal)},
+            steady};
   }
 
   void describe_columns() {
@@ -157,7 +165,11 @@ class Strip {
     if (!has_rim || axis.periodic) return;
     for (Index x = 0; x < axis.size; x += greater(axis.size - 1, 1)) {
       if (x < read_.x0 || x >= read_.x1) continue;
-      rim_columns_.emplace_back(job_.op, x, x - read_.x0, vectors_, owned_.x0 <= x && x < owned_.x1);
+      const Index first = topology_.y.periodic ? 0 : read_.y0,
+                  count = topology_.y.periodic ? topology_.y.size : read_.height();
+      const T* inverse = job_.op.rim.inverse_diagonal + rim_column(topology_.extent(), x) + first;
+      rim_columns_.emplace_back(job_.op, x, x - read_.x0, vectors_, owned_.x0 <= x && x < owned_.x1,
+                                *inverse == 0 && all_alike(inverse, count));
     }
   }
 
@@ -253,6 +265,10 @@ class Strip {
     const bool on_rim = !job_.op.stored() && topology_.y.on_rim(y);
     const RowCoefficients<T> planes =
         on_rim ? rim_rows_[y > 0] : RowCoefficients<T>{band.coefficients(job_.form, r)};
+    if (planes.fixed) {
+      if (moves_rows(stage)) copy(band.planes[kU][r], width(), band.planes[kU][r - 1], false);
+      return;
+    }
     with_form(on_rim ? Form::kStored : job_.form, [&](auto form) HWY_ATTR {
       apply_to_row<form()>(job_, stage, band, r, planes, wanted, worker_);
     });

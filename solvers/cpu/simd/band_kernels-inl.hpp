@@ -165,8 +165,9 @@ void relax_groups(const Job<T>& job, const Stage& stage, const Band<T>& band, In
 
 template <class T>
 struct RowCoefficients {
-  Coefficients<const T*> planes;
+  Coefficients<const T*> planes = {};
   bool steady = false;  // all but the rhs are the same along the row, and have one vector each
+  bool fixed = false;   // no point ever changes, so there are no planes
 };
 
 // Any stage on row r. A coloured one takes the columns of colour `wanted`.

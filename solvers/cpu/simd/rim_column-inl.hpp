@@ -16,17 +16,23 @@ template <class T>
 class RimColumn {
  public:
   // Column x is number `column` of a strip whose rows have so many vectors.
-  RimColumn(const Operator<T>& op, Index x, Index column, Index vectors, bool counted)
+  RimColumn(const Operator<T>& op, Index x, Index column, Index vectors, bool counted, bool fixed)
       : c_(shifted(op.rim, rim_column(op.topology.extent(), x))),
         x_(x),
         place_(column % vectors * kLanes<T> + column / vectors),
         inward_(x == 0 ? kLanes<T> : -kLanes<T>),
         echo_(column > 0 && column % vectors == 0 ? place_ + vectors * kLanes<T> - 1 : place_),
-        counted_(counted) {}
+        counted_(counted),
+        fixed_(fixed) {}
 
   // Before the stage runs on so many rows.
   HWY_INLINE void take(T* const* u, Index rows) {
     const Index place = place_, beside = place_ + inward_;
+    if (fixed_) {
+#pragma GCC unroll 4
+      for (Index r = 0; r < rows; ++r) inner_[r] = u[r][place];
+      return;
+    }
     column_[0] = u[-1][place], column_[rows + 1] = u[rows][place];
 #pragma GCC unroll 4
     for (Index r = 0; r < rows; ++r) column_[r + 1] = u[r][place], inner_[r] = u[r][beside];
@@ -35,6 +41,16 @@ class RimColumn {
   // After it, when those scalar stores no longer hold up vector loads. The rows start at y, and do not wrap.
   HWY_INLINE void put_back(const Job<T>& job, Stage stage, Index y, T* const* out, Index rows,
                            Worker<T>& worker) {
+    if (!fixed_) apply(job, stage, y, rows, worker);
+    if (!stage.updates) return;
+    const Index place = place_, echo = echo_;
+#pragma GCC unroll 4
+    for (Index r = 0; r < rows; ++r) out[r][place] = inner_[r];
+    for (Index r = 0; r < rows && echo != place; ++r) out[r][echo] = inner_[r];
+  }
+
+ private:
+  HWY_INLINE void apply(const Job<T>& job, Stage stage, Index y, Index rows, Worker<T>& worker) {
     const Tag<T> d;
     Stencil<Tag<T>, Form::kStored> stencil(job);
     if (!counted_) stage.check = Stage::kUnchecked;
@@ -51,19 +67,14 @@ class RimColumn {
                  inner_ + r);
     }
     stencil.flush(stage, job.norm, worker);
-    if (!stage.updates) return;
-    const Index place = place_, echo = echo_;
-#pragma GCC unroll 4
-    for (Index r = 0; r < rows; ++r) out[r][place] = inner_[r];
-    for (Index r = 0; r < rows && echo != place; ++r) out[r][echo] = inner_[r];
   }
 
- private:
   Coefficients<const T*> c_;
   Index x_, place_, inward_;
   Index echo_;  // where a row's repeated end holds the point again, if its neighbour reads it there
   bool counted_;
-  HWY_ALIGN T inner_[kTallestBand] = {};
+  bool fixed_;                            // no point of it ever changes
+  HWY_ALIGN T inner_[kTallestBand] = {};  // the inner neighbours, and then the new values
   T column_[kTallestBand + 2] = {};
 };
 
