@@ -70,7 +70,9 @@ def main() -> None:
     parser.add_argument("pattern", nargs="?", default="", help="run only the cases that match")
     parser.add_argument("--rounds", type=int, default=3, help="turns that each side takes")
     parser.add_argument("--wide", action="store_true", help="instead, odd shapes against the plain loop")
-    parser.add_argument("--whole", action="store_true", help="instead, whole runs with their input and output")
+    parser.add_argument(
+        "--whole", action="store_true", help="instead, whole runs with their input and output"
+    )
     parser.add_argument("--devito", action="store_true", help="add Devito, from PyPI, to the peers")
     options = parser.parse_args()
 

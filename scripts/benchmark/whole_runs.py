@@ -68,7 +68,9 @@ def seconds_of(arguments: list[str], rounds: int) -> float:
     for _ in range(rounds):
         (FOLDER / "out.h5").unlink(missing_ok=True)
         start = time.perf_counter()
-        subprocess.run([WORK.parent / "gridsolve", *arguments], cwd=FOLDER, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(
+            [WORK.parent / "gridsolve", *arguments], cwd=FOLDER, check=True, stdout=subprocess.DEVNULL
+        )
         taken.append(time.perf_counter() - start)
     return statistics.median(taken)
 
