@@ -48,7 +48,7 @@ class SerialSweep {
 
   // Anywhere, but slowly.
   void sweep_point(const BlockRow& row, Index x) {
-    const auto [across, up] = op_.topology;
+    const Axis across = op_.topology.x, up = op_.topology.y;
     const Index y = row.row;
     const auto value = [&](Index i, Index j) {
       return across.has(i) && up.has(j) ? u_[row(across.wrap(i), up.wrap(j))] : T{0};

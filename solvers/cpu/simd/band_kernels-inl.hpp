@@ -181,10 +181,11 @@ HWY_NOINLINE void apply_to_row(const Job<T>& job, const Stage stage, const Band<
   const T *counted = band.counted, *colours = band.colours;
   const Index end = band.vectors * kLanes<T>;
   const auto counts = [&](Index i) HWY_ATTR { return hn::Load(d, counted + i) != hn::Zero(d); };
-  const auto coefficients = [&stencil, d, planes = row.planes, moving = row.steady ? 0 : ~Index{0}](Index i)
+  const auto coefficients = [&stencil, planes = row.planes, moving = row.steady ? 0 : ~Index{0}](Index i)
                                 HWY_ATTR {
                                   auto c = stencil.load(planes, kForm == Form::kStored ? i & moving : i);
-                                  if constexpr (kForm == Form::kStored) c.rhs = hn::Load(d, planes.rhs + i);
+                                  if constexpr (kForm == Form::kStored)
+                                    c.rhs = hn::Load(Tag<T>{}, planes.rhs + i);
                                   return c;
                                 };
   // A point's west is of another colour, so its old value serves.

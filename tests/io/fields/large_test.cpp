@@ -37,9 +37,9 @@ TEST_F(LargeFiles, CountTheirLinesWhereverAPieceEnds) {
   constexpr Index kRows = 150'000;
   std::string rows;
   for (Index y = 0; y < kRows; ++y) rows += "1.5,2.5\r\n";
-  for (std::string title = "k"; title.size() <= 9; title += 'k') {
-    expect_refusal("a.csv", title + "\r\n" + rows + "1,x\r\n" + "3,4", "line 150002, column 2", kBottom);
-  }
+  std::string table = "\r\n" + rows + "1,x\r\n3,4";
+  for (int title = 1; title <= 9; ++title)
+    expect_refusal("a.csv", table.insert(0, "k"), "line 150002, column 2", kBottom);
   const std::string one_row = std::string(3 << 20, ' ') + "1 2 3\n";
   EXPECT_THAT(values_of(open("a.txt", one_row)), testing::ElementsAre(1, 2, 3));
 }
