@@ -14,10 +14,10 @@ constexpr int kMaxFuse = 128;
 constexpr int kDeepest = 32;
 
 // Blocks small enough to deal out evenly, in a shape that divides the grid as nearly as it can, as ragged
-// blocks waste memory. Three rows stay in L1. Unfused sweeps do best with rows of about a page.
+// blocks waste memory. Three rows stay in L1. Unfused sweeps do best with rows of about two pages.
 Extent choose_block(Extent grid, int threads, const BackendPlan& plan) {
   const Index fewest = plan.execution.fuse == 1 && !plan.multigrid
-                           ? greater(grid.nx * element_bytes(plan.precision) / kLongRowBytes, 1)
+                           ? greater(grid.nx * element_bytes(plan.precision) / (2 * kLongRowBytes), 1)
                            : ceil_div(grid.nx, caches().l1 / (4 * Index{sizeof(double)}));
   const Index shared = lesser(round_up(fewest, threads), grid.nx / 256);
   const Index across =
