@@ -151,7 +151,7 @@ class CpuExecutor final : public Executor<H> {
       const Index first = wedge_below ? borders[band] : all.first,
                   last = wedge_above ? borders[band + 1] : all.last;
       for (Index front = first; front < last + depth; ++front) {
-        if (reads_ahead) aim(run_row.lookahead, trip.system_row(front) + 3);
+        if (reads_ahead) aim(run_row.lookahead, trip.system_row(front) + 2);
         for (std::size_t t = 0; t < trip.tasks.size(); ++t) {
           const Index lag = trip.tasks[t].lag, y = front - lag;
           if (y >= first + (wedge_below ? lag : 0) && y < last - (wedge_above ? lag : 0)) run_row(t, y);
