@@ -3,7 +3,6 @@
 import re
 import shlex
 import shutil
-import statistics
 import subprocess
 import time
 
@@ -62,32 +61,32 @@ def write_inputs() -> None:
     np.savetxt(FOLDER / "table.csv", values, fmt="%.6f", delimiter=",")
 
 
-def seconds_of(arguments: list[str], rounds: int) -> float:
+def seconds_of(*arguments: str) -> float:
     """A solve that does not converge fails the benchmark."""
-    taken = []
-    for _ in range(rounds):
-        (FOLDER / "out.h5").unlink(missing_ok=True)
-        start = time.perf_counter()
-        subprocess.run(
-            [WORK.parent / "gridsolve", *arguments], cwd=FOLDER, check=True, stdout=subprocess.DEVNULL
-        )
-        taken.append(time.perf_counter() - start)
-    return statistics.median(taken)
+    start = time.perf_counter()
+    subprocess.run([WORK.parent / "gridsolve", *arguments], cwd=FOLDER, check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start
 
 
-def time_run(flags: str, rounds: int) -> str:
-    seconds = seconds_of(["run", "--force", "-o", "out.h5", *shlex.split(flags)], rounds)
+def time_run(flags: str) -> list[float]:
+    for name in ("out.h5", "out.png"):
+        (FOLDER / name).unlink(missing_ok=True)
+    seconds = seconds_of("run", "-o", "out.h5", *shlex.split(flags))
     with h5py.File(FOLDER / "out.h5") as file:
-        parts = [file["counters"].attrs[f"seconds_{part}"] for part in ("setup", "solve", "io")]
-    return " | ".join(f"{1000 * each:.0f}" for each in (seconds, *parts))
+        return [seconds, *(file["counters"].attrs[f"seconds_{part}"] for part in ("setup", "solve", "io"))]
 
 
-def time_inspect(rounds: int) -> str:
-    time_run("--size 64", 1)
+def time_inspect() -> list[float]:
+    time_run("--size 64")
     names = [f"run{i}.h5" for i in range(INSPECTED)]
     for name in names:
         shutil.copy(FOLDER / "out.h5", FOLDER / name)
-    return f"{1000 * seconds_of(['inspect', *names], rounds):.0f} | | |"
+    return [seconds_of("inspect", *names)]
+
+
+def print_median(name: str, rounds: list[list[float]]) -> None:
+    median = sorted(rounds)[len(rounds) // 2]
+    print(f"| {name} | " + " | ".join(f"{1000 * seconds:.0f}" for seconds in median) + " |", flush=True)
 
 
 def print_table(pattern: str, rounds: int) -> None:
@@ -95,7 +94,7 @@ def print_table(pattern: str, rounds: int) -> None:
     print("| `gridsolve run` with | ms in all | set-up | solve | input and output |\n" + "| --- " * 5 + "|")
     for flags in RUNS:
         if re.search(pattern, flags):
-            print(f"| `{flags}` | {time_run(flags, rounds)} |", flush=True)
+            print_median(f"`{flags}`", [time_run(flags) for _ in range(rounds)])
     if re.search(pattern, "inspect"):
-        print(f"| `gridsolve inspect` on {INSPECTED} files | {time_inspect(rounds)} |")
+        print_median(f"`gridsolve inspect` on {INSPECTED} files", [time_inspect() for _ in range(rounds)])
     shutil.rmtree(FOLDER)

@@ -10,7 +10,7 @@ HWY_BEFORE_NAMESPACE();
 namespace gridsolve::cpu::HWY_NAMESPACE {
 namespace {
 
-constexpr Index kPrefetchBytes = 8192;
+constexpr Index kPrefetchBytes = 8192, kShortRow = 64;
 
 // Contiguous points of one row, and the values just past its two ends.
 template <class T>
@@ -156,6 +156,10 @@ class BlockSweep {
     // The hardware prefetcher loses the thread at each short row, and never finds the halo.
     const Index lead = lesser(1 + ceil_div(kPrefetchBytes / sizeof(T), width), area.height());
     const bool has_west = topology.x.has(area.x0 - 1), has_east = topology.x.has(area.x1);
+    for (Index i = 0; i < lesser(width, kShortRow); i += kLine<T>) {
+      __builtin_prefetch(job_.in + block.south + i);
+      __builtin_prefetch(job_.in + block.north + i);
+    }
     for (Index y = area.y0, row = 0; y < area.y1; ++y, row += stride) {
       const Index p = block.own + row;
       const Index south = y > area.y0 ? p - stride : block.south,
