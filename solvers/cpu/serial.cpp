@@ -55,8 +55,9 @@ class SerialSweep {
     };
     const Star<T> u{value(x, y), value(x - 1, y), value(x + 1, y), value(x, y - 1), value(x, y + 1)};
     const Coefficients<T> c = op_.at(x, y, row);
-    const T result =
-        op_.topology.on_rim(x, y) ? next<Form::kStored>(u, c, total_) : next<kForm>(u, c, total_);
+    const bool on_rim = op_.topology.on_rim(x, y);
+    // NOLINTNEXTLINE(bugprone-branch-clone): they differ in every form but the stored one
+    const T result = on_rim ? next<Form::kStored>(u, c, total_) : next<kForm>(u, c, total_);
     if (stage_.updates) u_[row(x, y)] = result;
   }
 
