@@ -1,8 +1,7 @@
 #include "solvers/transposed.hpp"
 
-#include <algorithm>
-
 #include "solvers/scratch.hpp"
+#include "solvers/staged_assembly.hpp"
 
 namespace gridsolve {
 namespace {
@@ -55,17 +54,9 @@ std::optional<Interior> TransposedSystem::interior() const {
 }
 
 double TransposedSystem::assemble(Rect area, const Planes& planes) const {
-  Planes wanted{transposed(planes.coefficients), planes.start}, upright;
-  const auto to = wanted.each(), from = upright.each();
-  Scratch values(std::ranges::count_if(to, [](double** plane) { return *plane != nullptr; }) * area.count());
-  for (std::size_t i = 0, used = 0; i < to.size(); ++i) {
-    if (*to[i] != nullptr) *from[i] = values.data() + area.count() * used++;
-  }
-  const double rhs_squares = upright_.assemble(transposed(area), upright);
-  for (std::size_t i = 0; i < to.size(); ++i) {
-    if (*to[i] != nullptr) transpose(transposed(area), *from[i], *to[i]);
-  }
-  return rhs_squares;
+  return assemble_staged(
+      upright_, transposed(area), {transposed(planes.coefficients), planes.start},
+      [&](const double* dense, double* plane) { transpose(transposed(area), dense, plane); });
 }
 
 }  // namespace gridsolve

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "solvers/mpi/world.hpp"
+#include "solvers/staged_assembly.hpp"
 
 namespace gridsolve::mpi {
 namespace {
@@ -36,19 +37,9 @@ double WindowSystem::assemble(Rect area, const Planes& planes) const {
 
 double WindowSystem::assemble_part(Rect part, Rect area, const Planes& planes) const {
   if (part == area) return grid_.assemble(window_.to_grid(area), planes);
-  Planes wanted = planes, dense = planes;
-  const auto to = wanted.each(), from = dense.each();
-  static thread_local std::array<std::vector<double>, to.size()> scratch;
-  for (std::size_t i = 0; i < to.size(); ++i) {
-    if (*to[i] == nullptr) continue;
-    scratch[i].resize(part.count());
-    *from[i] = scratch[i].data();
-  }
-  const double rhs_squares = grid_.assemble(window_.to_grid(part), dense);
-  for (std::size_t i = 0; i < to.size(); ++i) {
-    if (*to[i] != nullptr) copy_part(part, part, *from[i], area, *to[i]);
-  }
-  return rhs_squares;
+  return assemble_staged(grid_, window_.to_grid(part), planes, [&](const double* dense, double* plane) {
+    copy_part(part, part, dense, area, plane);
+  });
 }
 
 void WindowSystem::seal(Rect area, const Coefficients<double*>& planes) const {
