@@ -62,7 +62,10 @@ void refuse_idle_segments(const Problem& problem, const std::set<const EdgeSegme
 }
 
 void anchor_by_reaction(const Medium& medium, const Parts& parts, Contacts& contacts) {
-  if (medium.reaction.zero()) return;
+  const auto anchored = [&](Label part) { return contacts.touches(part, Contacts::kAnchor); };
+  Label first_loose = 1;
+  while (first_loose <= parts.count && anchored(first_loose)) ++first_loose;
+  if (medium.reaction.zero() || first_loose > parts.count) return;
   std::mutex mutex;
   const std::vector<Rect> chunks = chunks_of(medium.mesh.all());
   parallel_for(std::ssize(chunks), [&](Index i) {
@@ -71,7 +74,7 @@ void anchor_by_reaction(const Medium& medium, const Parts& parts, Contacts& cont
     {
       const std::lock_guard lock(mutex);
       parts.labels.for_each(area, [&](const Run& run) {
-        if (run.label != 0 && !contacts.touches(run.label, Contacts::kAnchor)) doubtful.push_back(run);
+        if (run.label != 0 && !anchored(run.label)) doubtful.push_back(run);
       });
     }
     if (doubtful.empty()) return;
