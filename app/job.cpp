@@ -69,8 +69,9 @@ double scratch_bytes(const Config& config) {
 
 }  // namespace
 
-bool lies_down(const Config& config) {
-  return mpi::world().size == 1 && worth_transposing(config.problem.grid.size, config.execution);
+bool Job::transposes() const {
+  return !options.tune && mpi::world().size == 1 &&
+         worth_transposing(config.problem.grid.size, config.execution);
 }
 
 Outcome Job::so_far() const {
@@ -124,9 +125,9 @@ BackendPlan outline_plan(const Config& config) {
   return {solver.precision, {order}, solver.method == Method::kMultigrid, config.execution};
 }
 
-double bytes_needed(const Config& config) {
+double bytes_needed(const Config& config, bool transposes) {
   Outline outline = outline_of(config.problem);
-  if (lies_down(config)) outline.topology = transposed(outline.topology);
+  if (transposes) outline.topology = transposed(outline.topology);
   return scratch_bytes(config) + outline.bytes +
          mpi::rank_bytes(outline.topology, outline.interior, outline_plan(config));
 }

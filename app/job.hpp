@@ -17,9 +17,6 @@ struct RunOptions {
   bool force = false, dry_run = false, quiet = false, tune = false;
 };
 
-// Whether one process does best to solve this grid with x and y swapped.
-bool lies_down(const Config& config);
-
 struct Job {
   RunOptions options;
   Config config;
@@ -34,7 +31,7 @@ struct Job {
   // Whether its file also holds all that is asked for.
   bool adds_nothing() const;
   // Whether the back end holds the grid with x and y swapped.
-  bool transposes() const { return !options.tune && lies_down(config); }
+  bool transposes() const;
 };
 
 // Throws InputError for bad input.
@@ -48,7 +45,7 @@ void take_fingerprints(Job& job);
 BackendPlan outline_plan(const Config& config);
 
 // The memory that this process will take for the job, beyond what it holds already.
-double bytes_needed(const Config& config);
+double bytes_needed(const Config& config, bool transposes);
 
 // Why that much cannot be had, if it cannot.
 std::optional<std::string> memory_shortage(double needed);

@@ -80,14 +80,14 @@ int usable_ranks(const Config& config) {
 }
 
 // What each working rank does before it takes any memory.
-void prepare(const Config& config) {
+void prepare(const Config& config, bool transposes) {
   if (const auto threads = config.execution.threads) {
     omp_set_num_threads(*threads);
   } else if (started && std::getenv("OMP_NUM_THREADS") == nullptr) {
     omp_set_num_threads(std::clamp(world().cores_on_node / world().ranks_on_node, 1, omp_get_max_threads()));
   }
   if (started && config.execution.backend == BackendKind::kCuda) cuda::choose_device(world().rank_on_node);
-  if (const auto shortage = memory_shortage(bytes_needed(config))) throw MachineError(*shortage);
+  if (const auto shortage = memory_shortage(bytes_needed(config, transposes))) throw MachineError(*shortage);
   if (world().size > 1) mpi::barrier();  // nobody allocates while a neighbour is still looking
 }
 
@@ -97,7 +97,7 @@ void follow() {
   if (tree.kind == Node::kEmpty) return;
   Config config = read_config(std::move(tree));
   if (!mpi::keep_first(usable_ranks(config))) return;
-  prepare(config);
+  prepare(config, false);
   config.problem.exact.reset();  // rank 0 alone works out the results
   bool reported = false;
   mpi::serve(Discretisation(config.problem), [&] {
@@ -147,7 +147,7 @@ void enlist_ranks(const Job& job) {
     if (usable < launched)
       print_warning(fmt::format("the grid has work for only {} of the {} ranks", usable, launched));
   }
-  prepare(config);
+  prepare(config, job.transposes());
 }
 
 void release_ranks() {

@@ -28,7 +28,7 @@ namespace {
 constexpr int kNotConverged = 3, kStoppedBySignal = 128;
 
 void dry_run(const Job& job) {
-  const double needed = bytes_needed(job.config);
+  const double needed = bytes_needed(job.config, job.transposes());
   print_result(fmt::format("{}# memory needed: {} ({:.0f} bytes){}\n", emit_yaml(job.config.resolved),
                            format_bytes(needed), needed, mpi::world().size > 1 ? " a rank" : ""));
   for (const auto& [key, fingerprint] : job.fingerprints) {

@@ -148,5 +148,16 @@ TEST_F(RunCommand, ExplainsItself) {
   EXPECT_EQ(box.gridsolve("").status, 2);
 }
 
+// --tune and --fuse 1 both keep a tall, narrow grid upright.
+TEST(DryRun, EstimatesMemoryForTheGridAsItIsHeld) {
+  const Sandbox box;
+  const auto estimate = [&](const std::string& flags) {
+    const std::string out = box.gridsolve("run --size 5x200000 --dry-run " + flags).out;
+    return out.substr(out.find("# memory needed"));
+  };
+  EXPECT_EQ(estimate("--tune"), estimate("--fuse 1"));
+  EXPECT_NE(estimate(""), estimate("--fuse 1"));
+}
+
 }  // namespace
 }  // namespace gridsolve
