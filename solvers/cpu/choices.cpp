@@ -35,9 +35,7 @@ int choose_fuse(const Topology& topology, const std::optional<Interior>& interio
 
   const int borders = std::min(threads - 1, 3);
   const int stages = borders == 0 ? most : std::clamp(static_cast<int>(side / (2 * borders)), 8, most);
-  if (order == Order::kSimultaneous) return stages;
-  // The strips along a seam have more stages, and so their overlap grows much faster.
-  return topology.has_seam() ? std::clamp(static_cast<int>(std::sqrt(side) / 4), 3, stages / 2) : stages / 2;
+  return order == Order::kSimultaneous ? stages : stages / 2;
 }
 
 }  // namespace
@@ -60,51 +58,17 @@ ExecutionSettings choose_execution(const Topology& topology, const std::optional
   return chosen;
 }
 
-namespace {
-
-std::vector<Rect> strips_of(Rect area, Index depth, const Topology& topology, Index element_bytes) {
+std::vector<Rect> fused_strips(Rect area, const Skew& skew, Index element_bytes) {
   // The twelve rows that a band works on stay in L1. Whole lines for each lane make the transposition
   // aligned.
-  const Index line = 64 / element_bytes, unit = line * line;
+  const Index line = 64 / element_bytes, unit = line * line, depth = skew.depth;
   const Index widest = std::max(caches().l1 / 12 / element_bytes / unit * unit, 4 * depth);
   std::vector<Rect> strips;
   for (Rect rest = area; !rest.empty(); rest.x0 = strips.back().x1) {
-    const Rect read = grown(rest, depth, topology);
+    const Rect read = skew.read_for(rest);
     // Cuts fall on cache lines, so that results can bypass the cache.
     const Index cut = greater((read.x0 + widest - depth) / line * line, rest.x0 + 1);
     strips.push_back({rest.x0, rest.y0, read.width() <= widest + widest / 8 ? rest.x1 : cut, rest.y1});
-  }
-  return strips;
-}
-
-}  // namespace
-
-std::vector<FusedStrip> fused_strips(Rect area, std::span<const Stage> stages, const Topology& topology,
-                                     Index element_bytes) {
-  // A seam is the last row or column, next to the first. What lies further from it than the two main colours
-  // reach has no need of its own.
-  const Index reach = round_up(
-      std::ranges::count_if(stages, [](const Stage& stage) { return stage.colour < 2; }) + 1, kLineElements);
-  const auto cuts_along = [&](Axis axis) {
-    const Index margin = !axis.has_seam() || stages.front().colour == Stage::kEveryColour ? 0
-                         : axis.size > 4 * reach                                          ? reach
-                                                                                          : axis.size;
-    return std::array{Index{0}, margin, greater(axis.size - margin, margin), axis.size};
-  };
-  const auto xs = cuts_along(topology.x), ys = cuts_along(topology.y);
-  std::vector<FusedStrip> strips;
-  for (const int j : {1, 0, 2}) {
-    for (const int i : {1, 0, 2}) {
-      const Rect part = intersect(area, {xs[i], ys[j], xs[i + 1], ys[j + 1]});
-      if (part.empty()) continue;
-      const Topology near{i == 1 ? Axis{} : topology.x, j == 1 ? Axis{} : topology.y};
-      std::vector<Stage> wanted;
-      std::ranges::copy_if(stages, std::back_inserter(wanted), [&](const Stage& stage) {
-        return stage.colour < 2 || near.has_colour(stage.colour);
-      });
-      for (const Rect& strip : strips_of(part, std::ssize(wanted), topology, element_bytes))
-        strips.push_back({strip, wanted});
-    }
   }
   return strips;
 }

@@ -21,11 +21,15 @@ class RowBatch {
   // Adds columns [x0, x1) of row y, which wrap where the grid is periodic and are cut off where it is not.
   // The x of its segments counts from `origin`.
   void add(Index y, Index x0, Index x1, Index origin) {
-    topology_.x.for_each_stretch(x0, topology_.y.has(y) ? x1 : x0, [&](Index x, Index first, Index count) {
-      std::size_t added = segments_.size();
-      addressing_->append_segments(topology_.y.wrap(y), first, first + count, segments_);
-      for (; added < segments_.size(); ++added) segments_[added].x += x - first - origin;
+    topology_.x.for_each_stretch(x0, x1, [&](Index x, Index first, Index count) {
+      append(y, {x - origin, count, first});
     });
+    starts_.push_back(segments_.size());
+  }
+
+  // The same for any stretches of columns, whose offsets are positions in the grid's row.
+  void add(Index y, std::span<const Segment> stretches) {
+    for (const Segment& stretch : stretches) append(y, stretch);
     starts_.push_back(segments_.size());
   }
 
@@ -35,6 +39,14 @@ class RowBatch {
   std::span<const Segment> segments() const { return segments_; }
 
  private:
+  void append(Index y, Segment stretch) {
+    if (!topology_.y.has(y)) return;
+    const auto [x, count, first] = stretch;
+    std::size_t added = segments_.size();
+    addressing_->append_segments(topology_.y.wrap(y), first, first + count, segments_);
+    for (; added < segments_.size(); ++added) segments_[added].x += x - first;
+  }
+
   const Addressing* addressing_;
   Topology topology_;
   std::vector<Segment> segments_;

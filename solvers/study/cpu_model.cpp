@@ -14,9 +14,12 @@ double share_of_points(const Stage& stage) {
 }
 
 // The distinct points of a grown area, which may have wrapped around onto itself.
-Extent reach_of(Rect area, Index depth, const Topology& topology) {
-  const Rect reach = cpu::grown(area, depth, topology);
-  return {lesser(reach.width(), topology.x.size), lesser(reach.height(), topology.y.size)};
+Extent distinct(Rect grown, const Topology& topology) {
+  return {lesser(grown.width(), topology.x.size), lesser(grown.height(), topology.y.size)};
+}
+
+Rect with_neighbours(Rect area, const Topology& topology) {
+  return cpu::Skew(topology, std::array{Stage{}}).read_for(area);
 }
 
 }  // namespace
@@ -74,7 +77,7 @@ void CpuModel::write_elsewhere(double points, bool may_stream, Work& work) const
 
 void CpuModel::sweep_directly(const Stage& stage, Work& work) const {
   for (const auto& [thread, area] : parts_) {
-    const Extent reach = reach_of(area, 1, arrays_.topology);
+    const Extent reach = distinct(with_neighbours(area, arrays_.topology), arrays_.topology);
     const double points = area.count();
     const double halo = (reach.nx - area.width()) * area.height() + (reach.ny - area.height()) * area.width();
     // The rows between two rows of blocks are fetched twice, unless a row of blocks stays in the cache.
@@ -92,20 +95,16 @@ void CpuModel::sweep_directly(const Stage& stage, Work& work) const {
 }
 
 void CpuModel::sweep_in_bands(const Pass& pass, Work& work) const {
-  const Topology& topology = arrays_.topology;
+  const cpu::Skew skew(arrays_.topology, pass.stages);
   for (const auto& [thread, area] : parts_) {
-    const auto strips = cpu::fused_strips(area, pass.stages, topology, arrays_.element);
-    work.halo += (reach_of(area, std::ssize(strips.front().stages), topology).count() - area.count()) *
-                 arrays_.element;
-    for (const auto& [strip, stages] : strips) {
-      const Index depth = std::ssize(stages);
-      const Rect read = cpu::grown(strip, depth, topology);
+    work.halo += (distinct(skew.read_for(area), arrays_.topology).count() - area.count()) * arrays_.element;
+    for (const Rect& strip : cpu::fused_strips(area, skew, arrays_.element)) {
+      const Rect read = skew.read_for(strip);
       work.read += bytes_of_all(read.count());
       write_elsewhere(strip.count(), true, work);
       // A stage takes the strip's full width, but only the rows that later stages need.
-      Index later = depth;
-      for (const Stage& stage : stages) {
-        const double points = read.width() * cpu::grown(strip, --later, topology).height();
+      for (const auto& [stage, lag] : skew.stages) {
+        const double points = read.width() * skew.grown(strip, skew.depth - lag).height();
         work.updates[thread] += points * share_of_points(stage);
         work.redundant += (points - strip.count()) * share_of_points(stage);
       }
@@ -143,7 +142,7 @@ void CpuModel::sweep_in_slabs(const Pass& pass, Work& work) const {
   }
   Index y = 0;
   for (const auto& [thread, area] : slabs(depth)) {
-    work.read += bytes_of_all(cpu::grown(area, 1, topology).count()) * trips;
+    work.read += bytes_of_all(with_neighbours(area, topology).count()) * trips;
     for (Index lag = 0; lag < stages; ++lag) {
       const Stage& stage = pass.stages[lag];
       const Index first = y - lag % depth;

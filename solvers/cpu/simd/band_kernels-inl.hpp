@@ -27,7 +27,6 @@ struct Band {
   std::array<T* const*, kPlanes> planes;
   Index vectors;
   const T* counted;  // non-zero in the columns that add to norms
-  const T* colours;  // of each column, in row 0 of the grid
 
   Coefficients<const T*> coefficients(Form form, Index r) const {
     if (form != Form::kStored) return {.rhs = planes[kRhs][r]};
@@ -44,6 +43,19 @@ struct Band {
     T* const* u = planes[kU];
     return {u[r], u[r] - kLanes<T>, u[r] + kLanes<T>, u[r - 1], u[r + 1]};
   }
+};
+
+// Where a row holds one of the strip's columns, and where a repeated end holds it again, if one does.
+template <class T>
+struct Place {
+  Place(Index column, Index vectors) : own(column % vectors * kLanes<T> + column / vectors), echo(own) {
+    if (column > 0 && column % vectors == 0) echo += vectors * kLanes<T> - 1;
+    if (column + 1 < vectors * kLanes<T> && (column + 1) % vectors == 0) echo -= vectors * kLanes<T> - 1;
+  }
+
+  HWY_INLINE void set(T* row, T value) const { row[own] = row[echo] = value; }
+
+  Index own, echo;
 };
 
 template <class T>
@@ -170,15 +182,15 @@ struct RowCoefficients {
   bool fixed = false;   // no point ever changes, so there are no planes
 };
 
-// Any stage on row r. A coloured one takes the columns of colour `wanted`.
+// Any stage on row r. A coloured one takes every second vector, from the first or from the next.
 template <Form kForm, class T>
 HWY_NOINLINE void apply_to_row(const Job<T>& job, const Stage stage, const Band<T>& band, Index r,
-                               const RowCoefficients<T>& row, int wanted, Worker<T>& worker) {
+                               const RowCoefficients<T>& row, bool starts_even, Worker<T>& worker) {
   const Tag<T> d;
   Stencil<Tag<T>, kForm> stencil(job);
   const Norm norm = job.norm;
   const Star<const T*> u = band.star(r);
-  const T *counted = band.counted, *colours = band.colours;
+  const T* counted = band.counted;
   const Index end = band.vectors * kLanes<T>;
   const auto counts = [&](Index i) HWY_ATTR { return hn::Load(d, counted + i) != hn::Zero(d); };
   const auto coefficients = [&stencil, planes = row.planes, moving = row.steady ? 0 : ~Index{0}](Index i)
@@ -188,7 +200,6 @@ HWY_NOINLINE void apply_to_row(const Job<T>& job, const Stage stage, const Band<
                                     c.rhs = hn::Load(Tag<T>{}, planes.rhs + i);
                                   return c;
                                 };
-  // A point's west is of another colour, so its old value serves.
   const auto sweep = [&](auto visit) GRIDSOLVE_INLINED {
     Vec<T> west = hn::Load(d, u.west), centre = hn::Load(d, u.centre);
     for (Index i = 0; i < end; i += kLanes<T>) {
@@ -207,13 +218,10 @@ HWY_NOINLINE void apply_to_row(const Job<T>& job, const Stage stage, const Band<
     sweep([&](const Star<Vec<T>>& star, Index i)
               GRIDSOLVE_INLINED { hn::Store(stencil.relaxed(star, coefficients(i)), d, out + i); });
   } else {
-    sweep([&](const Star<Vec<T>>& star, Index i) GRIDSOLVE_INLINED {
-      const auto chosen = stage.colour == Stage::kEveryColour
-                              ? hn::FirstN(d, kLanes<T>)
-                              : hn::Load(d, colours + i) == hn::Set(d, static_cast<T>(wanted));
-      if (!hn::AllFalse(d, chosen))
-        hn::Store(stencil.apply(stage, norm, star, coefficients(i), chosen, counts(i)), d, out + i);
-    });
+    const bool coloured = stage.colour != Stage::kEveryColour;
+    const auto all = hn::FirstN(d, kLanes<T>);
+    for (Index i = coloured && !starts_even ? kLanes<T> : 0; i < end; i += (coloured ? 2 : 1) * kLanes<T>)
+      hn::Store(stencil.apply(stage, norm, load_star(d, u, i), coefficients(i), all, counts(i)), d, out + i);
   }
   stencil.flush(stage, norm, worker);
 }

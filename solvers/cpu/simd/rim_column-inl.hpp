@@ -19,15 +19,14 @@ class RimColumn {
   RimColumn(const Operator<T>& op, Index x, Index column, Index vectors, bool counted, bool fixed)
       : c_(shifted(op.rim, rim_column(op.topology.extent(), x))),
         x_(x),
-        place_(column % vectors * kLanes<T> + column / vectors),
+        place_(column, vectors),
         inward_(x == 0 ? kLanes<T> : -kLanes<T>),
-        echo_(column > 0 && column % vectors == 0 ? place_ + vectors * kLanes<T> - 1 : place_),
         counted_(counted),
         fixed_(fixed) {}
 
   // Before the stage runs on so many rows.
   HWY_INLINE void take(T* const* u, Index rows) {
-    const Index place = place_, beside = place_ + inward_;
+    const Index place = place_.own, beside = place + inward_;
     if (fixed_) {
 #pragma GCC unroll 4
       for (Index r = 0; r < rows; ++r) inner_[r] = u[r][place];
@@ -43,7 +42,7 @@ class RimColumn {
                            Worker<T>& worker) {
     if (!fixed_) apply(job, stage, y, rows, worker);
     if (!stage.updates) return;
-    const Index place = place_, echo = echo_;
+    const Index place = place_.own, echo = place_.echo;
 #pragma GCC unroll 4
     for (Index r = 0; r < rows; ++r) out[r][place] = inner_[r];
     for (Index r = 0; r < rows && echo != place; ++r) out[r][echo] = inner_[r];
@@ -70,8 +69,9 @@ class RimColumn {
   }
 
   Coefficients<const T*> c_;
-  Index x_, place_, inward_;
-  Index echo_;  // where a row's repeated end holds the point again, if its neighbour reads it there
+  Index x_;
+  Place<T> place_;
+  Index inward_;
   bool counted_;
   bool fixed_;                            // no point of it ever changes
   HWY_ALIGN T inner_[kTallestBand] = {};  // the inner neighbours, and then the new values

@@ -32,13 +32,28 @@ TEST_P(OnTarget, MatchesTheReferenceAcrossSlabs) {
   for (const auto& trial : trials({110, 200}, 3)) expect_match(trial);
 }
 
-// Gauss-Seidel puts its stages in the lanes only in a deep pass, and red-black then sets its seams apart.
+// Gauss-Seidel puts its stages in the lanes only in a deep pass.
 TEST_P(OnTarget, MatchesTheReferenceInDeepPassesAcrossChunksAndSlabs) {
   int turn = 0;
   for (auto trial : trials({400, 260}, 6)) {
     if (trial.plan.relaxation.order == Order::kSimultaneous || ++turn % 7 != 0) continue;
     trial.plan.execution.fuse = trial.sweeps = 8 + turn % 13;
     expect_match(trial);
+  }
+}
+
+// On a short ring a deep pass crosses each seam many times.
+TEST_P(OnTarget, MatchesTheReferenceAroundOddRings) {
+  for (const Extent largest : {Extent{12, 12}, {90, 70}, {1100, 16}}) {
+    int turn = 0;
+    for (auto trial : trials(largest, 7)) {
+      if (trial.plan.relaxation.order != Order::kColoured || ++turn % 2 != 0) continue;
+      const auto odd_ring = [](Axis axis) { return Axis{greater(axis.size, 2) | 1, true}; };
+      if (turn % 5 != 0) trial.topology.x = odd_ring(trial.topology.x);
+      if (turn % 5 != 1) trial.topology.y = odd_ring(trial.topology.y);
+      trial.plan.execution.fuse = trial.sweeps = 2 + turn % 17;
+      expect_match(trial);
+    }
   }
 }
 
