@@ -12,6 +12,7 @@
 
 #include "layouts/field.hpp"
 #include "solvers/errors.hpp"
+#include "solvers/fold.hpp"
 #include "solvers/operator.hpp"
 
 namespace gridsolve {
@@ -131,10 +132,8 @@ class LoadedSystem {
         if (array) array->write(area, plane);
       }
       u.write(area, planes.start);
-      double largest = 0;
-#pragma omp simd reduction(max : largest)
-      for (Index p = 0; p < area.count(); ++p) largest = std::max(largest, std::abs(planes.start[p]));
-      largest_start[i] = largest;
+      largest_start[i] = fold(
+          area.count(), [start = planes.start](Index p) { return std::abs(start[p]); }, kGreatest);
     });
     const Survey survey = system.pooled({static_cast<double>(topology_.extent().count()),
                                          std::accumulate(rhs_squares.begin(), rhs_squares.end(), 0.0),

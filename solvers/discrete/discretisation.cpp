@@ -15,10 +15,7 @@ double invert_diagonal(double west, double east, double south, double north, dou
 }
 
 bool all_zero(const double* values, Index count) {
-  double total = 0;
-#pragma omp simd reduction(+ : total) simdlen(8)
-  for (Index p = 0; p < count; ++p) total += std::abs(values[p]);
-  return total == 0;
+  return fold(count, [=](Index p) { return std::abs(values[p]); }) == 0;
 }
 
 bool source_varies(const Problem& problem) {
@@ -125,9 +122,7 @@ class Assembly {
     }
     clear_fixed_nodes(rhs);
     const Index count = area_.count();
-    double sum = 0;
-#pragma omp simd reduction(+ : sum) simdlen(8)
-    for (Index p = 0; p < count; ++p) sum += rhs[p] * rhs[p];
+    double sum = fold(count, [=](Index p) { return rhs[p] * rhs[p]; });
     // Data too small to square must not pass for none.
     if (sum == 0 && !all_zero(rhs, count)) sum = std::numeric_limits<double>::denorm_min();
     std::for_each(saved.rbegin(), saved.rend(), [&](const auto& entry) { rhs[entry.first] = entry.second; });

@@ -110,9 +110,8 @@ double Flows::dissipation() const {
       const double power = conductance * drop * drop;
       return conductance == 0 ? 0 : power;
     };
-#pragma omp simd reduction(+ : sum) simdlen(8)
-    for (Index i = 0; i < n; ++i)
-      sum += term(to_east[i], u[i + 1] - u[i]) + term(to_north[i], above[i] - u[i]);
+    sum += fold(
+        n, [=](Index i) { return term(to_east[i], u[i + 1] - u[i]) + term(to_north[i], above[i] - u[i]); });
   }
   sum *= medium_.scale;
   for (std::size_t i = 0; i < faces_.size(); ++i) {

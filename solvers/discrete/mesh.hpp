@@ -5,6 +5,7 @@
 #include <string>
 
 #include "solvers/discrete/run_map.hpp"
+#include "solvers/fold.hpp"
 #include "solvers/problem.hpp"
 #include "solvers/topology.hpp"
 
@@ -43,9 +44,7 @@ struct Mesh {
   template <class Term>
   double weighted_sum(const Run& run, Term term) const {
     const Index n = run.count();
-    double sum = 0;
-#pragma omp simd reduction(+ : sum) simdlen(8)
-    for (Index i = 0; i < n; ++i) sum += term(i);
+    double sum = fold(n, term);
     if (share_x(run.x0) != 1) sum -= 0.5 * term(0);
     if (n > 1 && share_x(run.x1 - 1) != 1) sum -= 0.5 * term(n - 1);
     return sum * share_y(run.y);

@@ -41,22 +41,14 @@ struct Statistics {
   }
 };
 
-std::pair<double, double> extremes(const double* values, Index count) {
-  double min = kInfinity, max = -kInfinity;
-#pragma omp simd reduction(min : min) reduction(max : max) simdlen(8)
-  for (Index i = 0; i < count; ++i) {
-    min = values[i] < min ? values[i] : min;
-    max = values[i] > max ? values[i] : max;
-  }
-  return {min, max};
-}
-
 Statistics measure(const Medium& medium, const FieldReader& field, Rect area) {
   const Index count = area.count();
   Scratch u(count), values(count);
   field(area, u.data());
   Statistics found;
-  std::tie(found.min, found.max) = extremes(u.data(), count);
+  const auto value = [u = u.data()](Index p) { return u[p]; };
+  found.min = fold(count, value, kLeast, kInfinity);
+  found.max = fold(count, value, kGreatest, -kInfinity);
 
   // With holes set to zero, whole rows can be summed.
   medium.regions.labels.for_each(area, [&](const Run& run) {
@@ -87,7 +79,8 @@ Statistics measure(const Medium& medium, const FieldReader& field, Rect area) {
   if (medium.problem.exact) {
     medium.exact.paint(area, values.data());
     for (Index p = 0; p < count; ++p) values[p] = std::abs(values[p] - u[p]);
-    found.error_max = extremes(values.data(), count).second;
+    found.error_max = fold(
+        count, [errors = values.data()](Index p) { return errors[p]; }, kGreatest);
     found.error_squares = total(values.data(), [](double error) { return error * error; });
   }
   return found;

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "solvers/errors.hpp"
+#include "solvers/fold.hpp"
 
 namespace gridsolve {
 namespace {
@@ -47,10 +48,8 @@ void sample(const InputField& field, const Places& places, double* out) {
 
 bool all_allowed(Allowed allowed, const double* values, Index count) {
   const double low = least(allowed);
-  double faults = 0;
-#pragma omp simd reduction(+ : faults) simdlen(8)
-  for (Index i = 0; i < count; ++i) faults += ((values[i] >= low) & (values[i] <= kLargest)) ? 0.0 : 1.0;
-  return faults == 0;
+  return fold(count, [=](Index i) { return ((values[i] >= low) & (values[i] <= kLargest)) ? 0.0 : 1.0; }) ==
+         0;
 }
 
 void check(const InputField& field, Allowed allowed, const Places& places, const double* values, Rect used) {
