@@ -14,25 +14,40 @@ class Lookahead {
     const char *next = nullptr, *end = nullptr;
   };
 
-  // Forgets what is left, and returns the number of lines now to come. Null arrays are left out.
+  // Forgets what is left.
+  void clear() {
+    waiting_.assign(1, {});
+    turn_ = waiting_.data();
+    current = {};
+  }
+
+  // These follow clear(), and return the number of lines that they add. Null arrays are left out.
+  template <class T>
+  Index add(std::span<const Segment> segments, std::span<const T* const> arrays) {
+    Index lines = 0;
+    for (const Segment& segment : segments) {
+      for (const T* array : arrays)
+        lines += array == nullptr ? 0 : add(array + segment.offset, segment.count);
+    }
+    return lines;
+  }
+
+  template <class T>
+  Index add(const T* values, Index count) {
+    const auto* first = reinterpret_cast<const char*>(values);
+    const Index skew = reinterpret_cast<std::uintptr_t>(first) % kLine, bytes = count * sizeof(T);
+    waiting_.back() = {first - skew, first + bytes};
+    waiting_.emplace_back();
+    turn_ = waiting_.data();
+    return ceil_div(skew + bytes, kLine) + 1;
+  }
+
+  // Starts afresh, on rows that lie far apart.
   template <class T>
   Index aim(std::span<const Segment> segments, std::span<const T* const> arrays) {
     touch_pages(segments, arrays);
-    waiting_.clear();
-    Index lines = 0;
-    for (const Segment& segment : segments) {
-      for (const T* array : arrays) {
-        if (array == nullptr) continue;
-        const auto* first = reinterpret_cast<const char*>(array + segment.offset);
-        const Index skew = reinterpret_cast<std::uintptr_t>(first) % kLine, bytes = segment.count * sizeof(T);
-        waiting_.push_back({first - skew, first + bytes});
-        lines += ceil_div(skew + bytes, kLine) + 1;
-      }
-    }
-    waiting_.push_back({});
-    turn_ = waiting_.data();
-    current = {};
-    return lines;
+    clear();
+    return add(segments, arrays);
   }
 
   // A loop works on a copy of `current`, which can stay in registers, and puts it back. Half a line for each

@@ -10,6 +10,7 @@
 #include <map>
 
 #include "layouts/buffer.hpp"
+#include "solvers/cpu/caches.hpp"
 #include "solvers/cpu/flush_subnormals.hpp"
 
 namespace gridsolve::cpu {
@@ -132,10 +133,6 @@ class CpuExecutor final : public Executor<H> {
     const Index bands = std::ssize(borders) - 1, depth = trip.tasks.back().lag;
     const bool ring = trip.level.y.periodic && !trip.partial(), end_wedges = ring || arrive;
     const Rows all = trip.rows_of(trip.tasks.front());
-    // Such a trip waits for memory in its first task alone.
-    const Step<H>& first_step = trip.tasks.front().step;
-    const bool reads_ahead = std::holds_alternative<Inspect<H>>(first_step) ||
-                             (!trip.steady.empty() && std::holds_alternative<Defect<H>>(first_step));
     const auto on_team = [&](Index first, Index last, auto work) {
 #pragma omp parallel for schedule(static, 1) num_threads(threads_) if (bands > 1 && last > first + 1)
       for (Index i = first; i < last; ++i) {
@@ -151,7 +148,7 @@ class CpuExecutor final : public Executor<H> {
       const Index first = wedge_below ? borders[band] : all.first,
                   last = wedge_above ? borders[band + 1] : all.last;
       for (Index front = first; front < last + depth; ++front) {
-        if (reads_ahead) aim(run_row.lookahead, trip.system_row(front) + 2);
+        aim(run_row.lookahead, trip, front + 2);
         for (std::size_t t = 0; t < trip.tasks.size(); ++t) {
           const Index lag = trip.tasks[t].lag, y = front - lag;
           if (y >= first + (wedge_below ? lag : 0) && y < last - (wedge_above ? lag : 0)) run_row(t, y);
@@ -185,14 +182,34 @@ class CpuExecutor final : public Executor<H> {
     }
   }
 
-  void aim(Lookahead& lookahead, Index system_row) const {
-    const auto at_row = [&]<class T>(const FineGrid<T>& fine) {
+  // Where coefficients vary, so many arrays stream in that the hardware's own prefetching does better.
+  void aim(Lookahead& lookahead, const Trip<H>& trip, Index y) const {
+    const Step<H>& first = trip.tasks.front().step;
+    const bool steady = !trip.steady.empty();
+    lookahead.clear();
+    if (steady && trip.level.extent().count() > caches().l2 / Index{sizeof(H)}) {
+      for (const Plane<H>& plane : trip.distant) aim_at_row(lookahead, plane, trip.level.y, y);
+    }
+    if (!std::holds_alternative<Inspect<H>>(first) && !(steady && std::holds_alternative<Defect<H>>(first)))
+      return;
+    const auto at_system_row = [&]<class T>(const FineGrid<T>& fine) {
       static thread_local std::vector<Segment> row;
       row.clear();
-      fine.addressing->append_segments(fine.op.topology.y.wrap(system_row), 0, fine.op.topology.x.size, row);
-      lookahead.aim<T>(row, std::array<const T*, 2>{fine.u, fine.op.rhs});
+      const auto [across, up] = fine.op.topology;
+      fine.addressing->append_segments(up.wrap(trip.system_row(y)), 0, across.size, row);
+      lookahead.add<T>(row, std::array<const T*, 2>{fine.u, fine.op.rhs});
     };
-    std::visit(at_row, grid_);
+    std::visit(at_system_row, grid_);
+  }
+
+  // A plane of the next level has a row for every two, and so half a row for each.
+  static void aim_at_row(Lookahead& lookahead, const Plane<H>& plane, Axis level, Index y) {
+    const bool coarser = plane.topology.y.size < level.size;
+    const Index row = coarser ? y / 2 + 1 : y;
+    if (row < 0 || row >= plane.topology.y.size) return;
+    for (const Index x : {0, 1}) {
+      if (!coarser || x == (y & 1)) lookahead.add(plane.at(x, row), ceil_div(plane.topology.x.size, 2));
+    }
   }
 
   Rows held_rows(const Topology& level) const {

@@ -39,6 +39,8 @@ struct Trip {
   std::vector<Task<H>> tasks = {};
   // Here coefficient planes repeat every second column. Empty unless the problem is uniform.
   Rect steady = {};
+  // The planes of this level and the next whose rows come from memory, and are worth fetching ahead.
+  std::vector<Plane<H>> distant = {};
   // It fills planes whose rows share slots, from others like them. Each process then runs all of it.
   bool replicated = false;
 

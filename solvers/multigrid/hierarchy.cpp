@@ -48,6 +48,7 @@ void Hierarchy<H>::add_descent(Index index, TripBuilder<H>& tasks) const {
   const Level<H>& level = levels_[index];
   const auto groups = colours_of(level.diagonals);
   const Points first = groups.front().front();
+  tasks.fetch(level.rhs).fetch(level.z);
   tasks.add(Start<H>{{}, level.links.inverse, level.rhs, level.z}, first);
   tasks.add(Clear<H>{{}, level.z}, kAllPoints & ~first);
   for (int sweep = 0; sweep < sweeps(index); ++sweep) {
@@ -67,6 +68,7 @@ void Hierarchy<H>::add_ascent(Index index, TripBuilder<H>& tasks) const {
   if (coarsest(index)) return;
   const Level<H>& level = levels_[index];
   const auto groups = colours_of(level.diagonals);
+  tasks.fetch(level.rhs).fetch(level.z);
   tasks.interpolate(levels_[index + 1].z, level.z, true);
   for (int sweep = 0; sweep < sweeps(index); ++sweep) {
     for (auto group = groups.rbegin(); group != groups.rend(); ++group) {

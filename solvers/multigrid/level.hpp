@@ -60,6 +60,11 @@ class TripBuilder {
     return *this;
   }
 
+  TripBuilder& fetch(const Plane<H>& plane) {
+    trip_.distant.push_back(plane);
+    return *this;
+  }
+
   // An odd ring ends on the colour that it begins with, so its last column and row are relaxed apart.
   TripBuilder& relax(const Plane<H>& rhs, const Plane<H>& z, Points colour) {
     const Step<H> step = level_.diagonals ? Step<H>{Relax<H, true>{{}, level_.links, rhs, z}}
@@ -81,7 +86,7 @@ class TripBuilder {
     const Step<H> step = level_.diagonals
                              ? Step<H>{Residual<H, true>{{}, level_.links, rhs, z, left, H(stretch)}}
                              : Step<H>{Residual<H, false>{{}, level_.links, rhs, z, left, H(stretch)}};
-    then().add(step);
+    then().add(step).fetch(coarse);
     return then().add(Restrict<H>{{}, level_.weights, left, coarse}, level_.coarse_points());
   }
 
@@ -90,7 +95,8 @@ class TripBuilder {
     const auto step = [&](int dx, int dy) {
       return Interpolate<H>{{}, level_.weights, level_.links.inverse, coarse, z, dx, dy, adds};
     };
-    add(step(0, 0), level_.coarse_points())
+    fetch(coarse)
+        .add(step(0, 0), level_.coarse_points())
         .add(step(1, 0), level_.between_x())
         .add(step(0, 1), level_.between_y());
     return add(Clear<H>{{}, z}, !adds && level_.has_centres() ? kOddOdd : 0);

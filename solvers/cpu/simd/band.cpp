@@ -266,14 +266,15 @@ class Strip {
     for (int plane = kRhs; plane < planes(); ++plane) band.planes[plane] = rings_[plane].behind(back);
     const Index end = lesser(all.end, needed.end), last = topology_.y.size - 1;
     const Index first_plain = topology_.y.periodic ? 0 : 1;
-    // The rows go in runs that are treated alike: the rim and the grid's last stand apart, and so do the owned
-    // ones.
+    // The rows go in runs that are treated alike: the rim and the grid's last stand apart, and so do the
+    // owned ones.
     for (Index y = greater(all.begin, needed.begin), rows = 0; y < end; y += rows) {
       const Index row = topology_.y.wrap(y), limit = y < owned_.y0   ? owned_.y0
                                                      : y < owned_.y1 ? owned_.y1
                                                                      : end;
       const bool counts = owned_.y0 <= y && y < owned_.y1, checked = stage.check != Stage::kUnchecked;
-      rows = row < first_plain || row == last ? 1 : lesser(last - row, (checked ? lesser(limit, end) : end) - y);
+      rows =
+          row < first_plain || row == last ? 1 : lesser(last - row, (checked ? lesser(limit, end) : end) - y);
       if (stage.colour != Stage::kEveryColour && ((stage.colour & 4) != 0) != topology_.y.on_seam(row))
         continue;
       const Stage own = counts ? stage : Stage{stage.updates, stage.colour};
@@ -305,7 +306,9 @@ class Strip {
     for (RimColumn<T>& column : rim_columns_) column.put_back(job_, stage, y, out, rows, worker_);
   }
 
-  bool starts_even(const Stage& stage, Index y) const { return ((first_colour_ + y + stage.colour) & 1) == 0; }
+  bool starts_even(const Stage& stage, Index y) const {
+    return ((first_colour_ + y + stage.colour) & 1) == 0;
+  }
 
   HWY_NOINLINE void run_row(const Stage& stage, const Band<T>& band, Index r, Index y) {
     const bool on_rim = !job_.op.stored() && topology_.y.on_rim(y);

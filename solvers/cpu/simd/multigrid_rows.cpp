@@ -19,15 +19,20 @@ namespace formula {
 template <class T>
 constexpr int kLanes = hwy::HWY_NAMESPACE::MaxLanes(hwy::HWY_NAMESPACE::ScalableTag<T>{});
 
-// These take columns x, x + 2 and so on, before `end`.
+// These take columns x, x + 2 and so on, before `end`. This one leaves out a gap of whole vectors.
 template <class H, class Step>
-HWY_NOINLINE void sweep_varying(Extent level, const Step& step, Index x, Index end, Index y, Totals& totals) {
+HWY_NOINLINE void sweep_varying(Extent level, const Step& step, Index x, Index end, Index y, Index gap_x0,
+                                Index gap_x1, Totals& totals) {
   constexpr int kCount = kLanes<H>;
   ColourCursor<H, kCount> at{{}, level, x, y};
-  for (const Index count = (end - x + 1) / 2; at.step < count; at.step += kCount) {
-    at.last = count - at.step;
-    at.ragged = at.last < kCount;
-    formula::apply(step, at);
+  const Index count = (end - x + 1) / 2;
+  for (const Index stop : {(gap_x0 - x) / 2, count}) {
+    for (; at.step < stop; at.step += kCount) {
+      at.last = count - at.step;
+      at.ragged = at.last < kCount;
+      formula::apply(step, at);
+    }
+    at.step = (gap_x1 - x) / 2;
   }
   at.template hand_over<Step::kTallied>(totals);
 }
@@ -54,23 +59,23 @@ HWY_NOINLINE void sweep_steady(Extent level, const Step& step, Index x, Index en
 template <class H, class Step>
 HWY_INLINE void sweep_colour(const Trip<H>& trip, const Step& step, Index x, Index end, Index y,
                              Totals& totals, Lookahead& lookahead) {
-  constexpr Index kSpan = 2 * kLanes<H>;
+  constexpr Index kSpan = 2 * kLanes<H>, kWorthADryRun = 4;
   const Extent level = trip.level.extent();
   if constexpr (kLanes<H> == 1) {
     for (PointCursor<H> at{level, x, y, totals}; at.x < end; at.x += 2) formula::apply(step, at);
   } else {
+    Index first = x, last = x;
     // Plain cycles are mostly in single precision.
     if constexpr (Step::kInCycle && std::is_same_v<H, float>) {
       const Rect steady = trip.steady;
-      const Index first = x + round_up(greater(steady.x0 - x, 1), kSpan);
-      const Index last = first + (lesser(steady.x1, end) - first) / kSpan * kSpan;
-      if (first < last && steady.y0 <= y && y < steady.y1) {
-        sweep_varying<H>(level, step, x, first, y, totals);
+      const Index begin = x + round_up(greater(steady.x0 - x, 1), kSpan),
+                  vectors = (lesser(steady.x1, end) - begin) / kSpan;
+      if (vectors >= kWorthADryRun && steady.y0 <= y && y < steady.y1) {
+        first = begin, last = begin + vectors * kSpan;
         sweep_steady<H>(level, step, first, last, y, totals, lookahead);
-        x = last;
       }
     }
-    sweep_varying<H>(level, step, x, end, y, totals);
+    sweep_varying<H>(level, step, x, end, y, first, last, totals);
   }
 }
 

@@ -29,7 +29,7 @@ class SeamColumn {
 
   // One of the seam's own colours, or a residual, from row `first` of the band, which is row y of the grid.
   HWY_INLINE void apply(const Job<T>& job, Stage stage, const Band<T>& band, Index first, Index y, Index rows,
-                          Worker<T>& worker) const {
+                        Worker<T>& worker) const {
     if (!counted_) stage.check = Stage::kUnchecked;
     const Topology topology = job.op.topology;
     const bool on_rim = !job.op.stored() && topology.y.on_rim(y);
