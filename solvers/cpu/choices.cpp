@@ -74,17 +74,20 @@ std::vector<Rect> fused_strips(Rect area, const Skew& skew, Index element_bytes)
 }
 
 SlabShape slab_shape(const Topology& topology, Index depth, bool stored, int threads) {
-  // Long rows suit memory, but a thread can start only when the one below has finished a chunk.
-  const auto chunk = [&](Index a_thread, Index longest) {
-    return std::clamp<Index>(topology.x.size / (a_thread * threads) / 32 * 32, 32, longest);
-  };
   // With periodic x a row's next sweep starts from its last point. A shallow pass would leave lanes empty.
-  if (topology.x.periodic || depth < 4) return {16, greater(chunk(2, 4096), 128), false};
+  if (topology.x.periodic || depth < 4) {
+    // Short chunks would be mostly corners. With only one, a lone stage has nothing to share out.
+    const Index chunks = threads == 1 ? 1 : std::clamp<Index>(topology.x.size / 96, 1, 2 * threads);
+    return {chunks == 1 && depth == 1 ? topology.y.size : kSerialRows, ceil_div(topology.x.size, chunks),
+            false};
+  }
   // The front crosses two lines of each parity in each row of each array, and stays in L1.
   const Index tallest = greater(caches().l1 / (4 * 64 * (stored ? 7 : 2)), 16);
   // Every thread gets the same number of slabs. The last stage lags the first, which adds rows.
   const Index rows = topology.y.size + depth - 1, slabs = ceil_div(rows, tallest);
-  return {ceil_div(rows, slabs == 1 ? 1 : round_up(slabs, lesser(threads, rows / 16))), chunk(4, 256), true};
+  // Long rows suit memory, but a thread can start only when the one below has finished a chunk.
+  const Index chunk = std::clamp<Index>(topology.x.size / (4 * threads) / 32 * 32, 32, 256);
+  return {ceil_div(rows, slabs == 1 ? 1 : round_up(slabs, lesser(threads, rows / 16))), chunk, true};
 }
 
 }  // namespace gridsolve::cpu

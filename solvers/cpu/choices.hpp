@@ -19,6 +19,9 @@ std::vector<Rect> fused_strips(Rect area, const Skew& skew, Index element_bytes)
 inline constexpr Index kLongRowBytes = 4096;
 constexpr bool worth_streaming(Index row_bytes) { return row_bytes >= kLongRowBytes || row_bytes % 64 == 0; }
 
+// The most rows that one stage of Gauss-Seidel takes along together.
+inline constexpr Index kSerialRows = 16;
+
 // How a pass of Gauss-Seidel goes through the grid.
 struct SlabShape {
   Index height, chunk;  // the rows of a slab, and the columns that it does before the one above may

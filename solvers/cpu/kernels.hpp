@@ -1,4 +1,4 @@
-// The ways in which a thread runs stages. All but run_serial are compiled for every SIMD target, in simd/.
+// The ways in which a thread runs stages. They are compiled for every SIMD target, in simd/.
 #pragma once
 
 #include <atomic>

@@ -83,8 +83,8 @@ std::vector<double> Sweeper<T>::thread_seconds() const {
 // Calls work(thread, threads, worker) on each thread. OpenMP may grant fewer than were asked for.
 template <class T>
 template <class Work>
-void Sweeper<T>::on_team(Work work) {
-#pragma omp parallel num_threads(workers_.size())
+void Sweeper<T>::on_team(Work work, bool shared) {
+#pragma omp parallel num_threads(workers_.size()) if (shared)
   {
     [[maybe_unused]] const FlushSubnormals flush;
     Worker<T>& worker = workers_[omp_get_thread_num()];
@@ -144,11 +144,13 @@ void Sweeper<T>::run_in_slabs(std::span<const Stage> stages, T* u, Rect rows) {
     slabs[i].height = lesser(shape.height, end - slabs[i].y0);
     if (i > 0) slabs[i].below = &slabs[i - 1];
   }
-  on_team([&](Index thread, Index team, Worker<T>& worker) {
-    for (Index i = thread; i < std::ssize(slabs); i += team) {
-      (shape.one_trip ? run_wavefront<T> : run_stage_by_stage<T>)(job_, slabs[i], shape.chunk, worker);
-    }
-  });
+  on_team(
+      [&](Index thread, Index team, Worker<T>& worker) {
+        for (Index i = thread; i < std::ssize(slabs); i += team) {
+          (shape.one_trip ? run_wavefront<T> : run_stage_by_stage<T>)(job_, slabs[i], shape.chunk, worker);
+        }
+      },
+      slabs.size() > 1);
   if (pipelined < stages.size()) run_directly(stages.subspan(pipelined), u, u);
 }
 

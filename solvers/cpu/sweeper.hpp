@@ -33,7 +33,7 @@ class Sweeper {
 
  private:
   template <class Work>
-  void on_team(Work work);
+  void on_team(Work work, bool shared = true);
   void run_directly(std::span<const Stage> stages, const T* in, T* out, std::optional<Rect> clip = {});
   void run_unfused_jacobi(std::span<const Stage> stages, T* u, T* spare);
   void run_in_bands(std::span<const Stage> stages, const T* in, T* out, Rect area);

@@ -37,18 +37,6 @@ HWY_INLINE void sweep_run(const Job<T>& job, const Run<T> run, Worker<T>& worker
   const auto odd = lanes_of_parity(d, 1);
   const auto all = hn::FirstN(d, kStep);
 
-  const auto west_of = [&](const T* row, T past_end) HWY_ATTR {
-    if constexpr (kStep == 1)
-      return hn::Set(d, past_end);
-    else
-      return hn::IfThenElse(hn::FirstN(d, 1), hn::Set(d, past_end), rotate<T>(hn::LoadU(d, row), -1));
-  };
-  const auto east_of = [&](const T* row) HWY_ATTR {
-    if constexpr (kStep == 1)
-      return hn::Set(d, run.east);
-    else
-      return hn::IfThenElse(hn::FirstN(d, kStep - 1), rotate<T>(hn::LoadU(d, row), 1), hn::Set(d, run.east));
-  };
   const auto next_at = [&](Index i, bool first, bool last, hn::Mask<D> counted) GRIDSOLVE_INLINED {
     const T* centre = run.centre + i;
     if (kStep > 1 && run.ahead != 0) {
@@ -61,13 +49,13 @@ HWY_INLINE void sweep_run(const Job<T>& job, const Run<T> run, Worker<T>& worker
         prefetch(run.c.east), prefetch(run.c.north), prefetch(run.c.leak), prefetch(run.c.inverse_diagonal);
     }
     const Star<hn::Vec<D>> u{hn::LoadU(d, centre),
-                             first ? west_of(centre, run.west) : hn::LoadU(d, centre - 1),
-                             last ? east_of(centre) : hn::LoadU(d, centre + 1), hn::LoadU(d, run.south + i),
-                             hn::LoadU(d, run.north + i)};
+                             first ? slide_up(d, hn::LoadU(d, centre), run.west) : hn::LoadU(d, centre - 1),
+                             last ? slide_down(d, hn::LoadU(d, centre), run.east) : hn::LoadU(d, centre + 1),
+                             hn::LoadU(d, run.south + i), hn::LoadU(d, run.north + i)};
     Coefficients<const T*> planes = run.c;
     if (first) planes.west = planes.east;
     auto c = stencil.load_any(planes, i);
-    if (kForm == Form::kStored && first) c.west = west_of(planes.east, run.west_conductance);
+    if (kForm == Form::kStored && first) c.west = slide_up(d, c.east, run.west_conductance);
     if constexpr (kPlain) return stencil.relaxed(u, c);
     const auto chosen = run.parity == Stage::kEveryColour ? all : (run.parity ^ i) & 1 ? odd : hn::Not(odd);
     return stencil.apply(stage, norm, u, c, chosen, counted);
@@ -242,7 +230,7 @@ class BlockSweep {
     if (!takes(x0 + i, y)) return;
     const Star<T> u{run.centre[i], i > 0 ? run.centre[i - 1] : run.west,
                     i + 1 < run.count ? run.centre[i + 1] : run.east, run.south[i], run.north[i]};
-    const T next = apply_on_rim(job_, stage_, u, op_.on_rim(x0 + i, y), worker_);
+    const T next = apply_at_point<Form::kStored>(job_, stage_, u, op_.on_rim(x0 + i, y), worker_);
     if (stage_.updates) run.out[i] = next;
   }
 

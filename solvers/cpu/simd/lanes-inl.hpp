@@ -68,6 +68,26 @@ HWY_INLINE Vec<T> rotate(Vec<T> v, [[maybe_unused]] int by) {
   }
 }
 
+// These move each value to the next lane or the last, and fill the lane that this leaves. D has all lanes, or
+// one.
+template <class D, class T = hn::TFromD<D>>
+HWY_INLINE hn::Vec<D> slide_up(D d, [[maybe_unused]] hn::Vec<D> v, T first) {
+  if constexpr (hn::MaxLanes(D{}) == 1) {
+    return hn::Set(d, first);
+  } else {
+    return hn::IfThenElse(hn::FirstN(d, 1), hn::Set(d, first), rotate<T>(v, -1));
+  }
+}
+
+template <class D, class T = hn::TFromD<D>>
+HWY_INLINE hn::Vec<D> slide_down(D d, [[maybe_unused]] hn::Vec<D> v, T last) {
+  if constexpr (hn::MaxLanes(D{}) == 1) {
+    return hn::Set(d, last);
+  } else {
+    return hn::IfThenElse(hn::FirstN(d, kLanes<T> - 1), rotate<T>(v, 1), hn::Set(d, last));
+  }
+}
+
 // Moves a square of values, turning the vectors at from(i) into lane i of those at to(0), to(1) and so on.
 template <class T, class From, class To>
 HWY_INLINE void transpose(From from, To to) {
@@ -241,11 +261,11 @@ class Stencil {
   Coefficients<V> interior_;
 };
 
-// One point on the rim of a uniform problem, after a stage that it takes part in.
-template <class T>
-HWY_INLINE T apply_on_rim(const Job<T>& job, const Stage& stage, const Star<T>& u, const Coefficients<T>& c,
-                          Worker<T>& worker) {
-  const T next = stage.updates ? formula::relaxed<Form::kStored>(u, c, job.omega) : u.centre;
+// One point, after a stage that it takes part in. The rim of a uniform problem takes the stored form.
+template <Form kForm, class T>
+HWY_INLINE T apply_at_point(const Job<T>& job, const Stage& stage, const Star<T>& u, const Coefficients<T>& c,
+                            Worker<T>& worker) {
+  const T next = stage.updates ? formula::relaxed<kForm>(u, c, job.omega) : u.centre;
   if (stage.check != Stage::kUnchecked && c.inverse_diagonal != 0) {
     const T value = job.norm == Norm::kResidual ? formula::residual(u, c) : next - u.centre;
     worker.tally(job.norm, stage, term(job.norm, value, job.square_scale));

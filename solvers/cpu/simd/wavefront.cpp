@@ -153,9 +153,10 @@ class Front {
         continue;
       T* const centre = slab_.at(kU, diagonal, row);
       const T* west = slab_.at(kU, diagonal - 1, row);
-      *centre = apply_on_rim(job_, stages_[kCount - 1 - lane],
-                             {*centre, west[0], west[1], west[-slab_.stride], west[slab_.stride + 1]},
-                             job_.op.on_rim(x, slab_.base + row), worker_);
+      *centre = apply_at_point<Form::kStored>(
+          job_, stages_[kCount - 1 - lane],
+          {*centre, west[0], west[1], west[-slab_.stride], west[slab_.stride + 1]},
+          job_.op.on_rim(x, slab_.base + row), worker_);
     }
   }
 
