@@ -74,15 +74,17 @@ CASES = [
 
 # Shapes that nothing was tuned on. None should be slower than the plain loop.
 SHAPES = [(64, 64), (131, 127), (509, 509), (2049, 1999), (7, 20002), (67, 20011), (20002, 7), (20011, 67)]
+# Held nodes need no arithmetic. These edges do, and have the same answer to rounding.
+CONVECTING = Gridsolve("convecting", '--set boundary={"all":{"convection":{"h":1e30,"ambient":0}}}')
 WIDE = [
     Case(
-        f"{method} {nx}x{ny} {ours.flags}".strip(),
+        f"{method} {nx}x{ny}" + (f", {ours.name}" if ours.flags else ""),
         Problem(nx, ny, method, round(2**27 / (nx * ny) / 32) * 32, method != "jacobi"),
         (PLAIN,),
         1,
         ours,
     )
-    for ours in (Gridsolve(), with_flags("--simd avx2"))
+    for ours in (Gridsolve(), CONVECTING, Gridsolve("AVX2", "--simd avx2"))
     for method in ("jacobi", "red-black", "gauss-seidel")
     for nx, ny in SHAPES
 ]
