@@ -27,11 +27,16 @@ Index handover_points(const System& system) { return greater(points_of(system) /
 double level_bytes(const Topology& topology, const Strategy& strategy, double stretch) {
   const auto [nx, ny] = topology.extent();
   const double element = strategy.wide ? sizeof(double) : sizeof(float);
-  const double plane = 2 * element * PlaneStorage(PlaneSpec{{topology.x, {1, false}}}).odd * ny;
+  const double row = 2 * element * PlaneStorage(PlaneSpec{{topology.x, {1, false}}}).odd;
   // The coarse levels together have a third of the points or, where one axis is halved at a time, as many.
   const bool isotropic = 1 / kAnisotropic <= stretch && stretch <= kAnisotropic;
   const double coarse = isotropic && lesser(nx, ny) > 64 ? 1.0 / 3 : 1;
-  return plane * ((strategy.conjugate ? 5 : 0) + 2 * coarse + (strategy.uniform ? 0 : 4 + 8 * coarse));
+  const double planes = (strategy.conjugate ? 5 : 0) + 2 * coarse + (strategy.uniform ? 0 : 4 + 8 * coarse);
+  // Rows near an edge share no coefficients, and short-lived ones near a thread's border do not take turns.
+  // On a wide, short grid those are most of them.
+  const double distinct = strategy.uniform ? 6 * lesser(ny, 14) + 8 * lesser(ny / 3, 16) : 0;
+  const double short_lived = strategy.conjugate ? 0 : 3 * lesser(ny, 60 * omp_get_max_threads());
+  return row * (planes * ny + distinct + short_lived);
 }
 
 }  // namespace

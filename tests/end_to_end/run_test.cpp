@@ -159,5 +159,20 @@ TEST(DryRun, EstimatesMemoryForTheGridAsItIsHeld) {
   EXPECT_NE(estimate(""), estimate("--fuse 1"));
 }
 
+#ifndef __SANITIZE_ADDRESS__  // which adds memory of its own
+TEST(DryRun, ForeseesTheMemoryOfMultigridOnAnyShape) {
+  const Sandbox box;
+  for (const std::string size : {"3000", "200000x8", "60000x128"}) {
+    const std::string run = "run --threads 2 --sweeps 1 --no-field --force -o u.h5 --size " + size;
+    const std::string out = box.gridsolve(run + " --dry-run").out;
+    const double foreseen = std::stod(out.substr(out.rfind('(') + 1)), program = 40e6;
+    ASSERT_EQ(box.gridsolve(run).status, 0);
+    const double peak = number_in(box.attributes("u.h5", "counters"), "peak_memory_bytes").value();
+    EXPECT_LT(peak, foreseen + program) << size;
+    EXPECT_GT(peak, foreseen / 2) << size;
+  }
+}
+#endif
+
 }  // namespace
 }  // namespace gridsolve
