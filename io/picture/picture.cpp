@@ -8,6 +8,8 @@
 #include <string>
 
 #include "solvers/errors.hpp"
+#include "solvers/fold.hpp"
+#include "solvers/scratch.hpp"
 
 namespace gridsolve {
 namespace {
@@ -58,17 +60,11 @@ std::vector<unsigned char> draw_png(const Grid& grid, const FieldReader& field) 
   std::vector<double> shown(size.count()), lows(chunks.size()), highs(chunks.size());
   parallel_for(std::ssize(chunks), [&](Index c) {
     const Rect area = chunks[c];
-    static thread_local std::vector<double> values;
-    values.resize(area.count());
+    Scratch values(area.count());
     field(area, values.data());
-    double low = kInfinity, high = -kInfinity;
-    for (const double value : values) {
-      if (!std::isfinite(value)) continue;
-      low = std::min(low, value);
-      high = std::max(high, value);
-    }
-    lows[c] = low;
-    highs[c] = high;
+    const auto finite = [&](Index p) { return std::isinf(values[p]) ? std::nan("") : values[p]; };
+    lows[c] = fold(area.count(), finite, kLeast, kInfinity);
+    highs[c] = fold(area.count(), finite, kGreatest, -kInfinity);
     const auto pixel = [](const std::vector<Index>& under, Index at) {
       return std::ranges::lower_bound(under, at) - under.begin();
     };

@@ -7,6 +7,7 @@
 #include "io/hdf5/slab.hpp"
 #include "io/result/format.hpp"
 #include "solvers/errors.hpp"
+#include "solvers/scratch.hpp"
 
 namespace gridsolve {
 
@@ -32,9 +33,7 @@ void Checkpoint::restore(Extent grid, const FieldReader& read, const FieldWriter
   const std::vector<Rect> pieces = chunks_of(whole(grid));
   parallel_for(std::ssize(pieces), [&](Index piece) {
     const Rect area = pieces[piece];
-    static thread_local std::vector<double> saved, values;
-    saved.resize(area.count());
-    values.resize(area.count());
+    Scratch saved(area.count()), values(area.count());
     {
       const auto lock = lock_hdf5();
       const Handle dataset(H5Dopen2(file_, "u", H5P_DEFAULT));

@@ -8,6 +8,7 @@
 #include "io/hdf5/slab.hpp"
 #include "io/result/format.hpp"
 #include "solvers/errors.hpp"
+#include "solvers/scratch.hpp"
 
 namespace gridsolve {
 namespace {
@@ -95,14 +96,14 @@ Handle stream(hid_t file, const std::string& name, Extent size, const FieldReade
   lock.unlock();
   const std::vector<Rect> pieces = chunks_of(whole(size));
   parallel_for(std::ssize(pieces), [&](Index i) {
-    static thread_local std::vector<double> values;
-    values.resize(pieces[i].count());
+    const Index count = pieces[i].count();
+    Scratch values(count);
     read(pieces[i], values.data());
     const void* data = values.data();
+    std::optional<Scratch<T>> narrowed;
     if constexpr (!std::is_same_v<T, double>) {
-      static thread_local std::vector<T> narrowed;
-      narrowed.assign(values.begin(), values.end());
-      data = narrowed.data();
+      std::copy_n(values.data(), count, narrowed.emplace(count).data());
+      data = narrowed->data();
     }
     const auto writing = lock_hdf5();
     const Slab slab(dataset, pieces[i]);
