@@ -14,6 +14,7 @@
 #include "solvers/errors.hpp"
 #include "solvers/fold.hpp"
 #include "solvers/operator.hpp"
+#include "solvers/scratch.hpp"
 
 namespace gridsolve {
 
@@ -110,12 +111,11 @@ class LoadedSystem {
   }
 
   void load_arrays(const System& system) {
-    const std::vector<Rect> chunks = chunks_of(whole(topology_.extent()));
+    const std::vector<Rect> chunks = system.chunks();
     std::vector<double> rhs_squares(chunks.size()), largest_start(chunks.size());
     parallel_for(std::ssize(chunks), [&](Index i) {
       const Rect area = chunks[i];
-      static thread_local std::vector<double> scratch;
-      scratch.resize(array_count(interior_) * area.count());
+      Scratch scratch(array_count(interior_) * area.count());
       Planes planes{.start = scratch.data()};
       Coefficients<double*>& c = planes.coefficients;
       const std::pair<std::optional<Array>&, double*&> arrays[] = {{east, c.east},

@@ -8,7 +8,7 @@ namespace gridsolve {
 std::vector<Rect> chunks_of(Rect area) {
   std::vector<Rect> chunks;
   if (area.empty()) return chunks;
-  const Index widest = kChunkPoints / (area.height() <= kShortSide ? greater(area.height(), 8) : 8);
+  const Index widest = kChunkPoints / 8;
   const Index width = ceil_div(area.width(), ceil_div(area.width(), widest)), height = kChunkPoints / width;
   for (Index y = area.y0; y < area.y1; y += height) {
     for (Index x = area.x0; x < area.x1; x += width) {
@@ -17,6 +17,8 @@ std::vector<Rect> chunks_of(Rect area) {
   }
   return chunks;
 }
+
+std::vector<Rect> System::chunks() const { return chunks_of(whole(topology().extent())); }
 
 std::array<Rect, 4> sides_of(Extent grid) {
   const auto [nx, ny] = grid;

@@ -59,6 +59,9 @@ class System {
   // nor start is wanted.
   virtual double assemble(Rect area, const Planes& planes) const = 0;
 
+  // The whole grid in pieces that are quick to assemble.
+  virtual std::vector<Rect> chunks() const;
+
   virtual Index free_points() const = 0;
   // Whether some connected part has nothing to anchor it. Its rhs then sums to zero.
   virtual bool singular() const = 0;
@@ -68,8 +71,6 @@ class System {
 };
 
 inline constexpr Index kChunkPoints = 1 << 15;
-// An area no taller than this is cut only across.
-inline constexpr Index kShortSide = 64;
 
 // Cuts `area` into pieces that fit in cache, in row order. The cut depends on nothing but the area, so sums
 // over the pieces do not depend on the number of threads.

@@ -28,7 +28,9 @@ void transpose(Rect area, const double* from, double* to) {
 
 bool worth_transposing(Extent grid, const ExecutionSettings& execution) {
   const bool open = execution.backend == BackendKind::kCpu && !execution.block && execution.fuse != 1;
-  return open && grid.nx <= kShortSide && grid.ny >= 4 * greater(grid.nx, kShortSide / 2);
+  // By this width the cost of starting a row has faded, so the sizes at either side of it run alike.
+  constexpr Index kLongRow = 512;
+  return open && grid.nx <= kLongRow && grid.ny >= greater(2 * grid.nx, 128);
 }
 
 FieldReader transposed(FieldReader read) {
@@ -51,6 +53,12 @@ std::optional<Interior> TransposedSystem::interior() const {
   std::optional<Interior> interior = upright_.interior();
   if (interior) interior->coefficients = transposed(interior->coefficients);
   return interior;
+}
+
+std::vector<Rect> TransposedSystem::chunks() const {
+  std::vector<Rect> chunks = upright_.chunks();
+  for (Rect& chunk : chunks) chunk = transposed(chunk);
+  return chunks;
 }
 
 double TransposedSystem::assemble(Rect area, const Planes& planes) const {

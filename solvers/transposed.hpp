@@ -21,6 +21,7 @@ class TransposedSystem final : public System {
   Topology topology() const override { return transposed(upright_.topology()); }
   std::optional<Interior> interior() const override;
   double assemble(Rect area, const Planes& planes) const override;
+  std::vector<Rect> chunks() const override;
   Index free_points() const override { return upright_.free_points(); }
   bool singular() const override { return upright_.singular(); }
 

@@ -185,9 +185,11 @@ TEST_F(Resume, ATallNarrowGridIsSolvedLyingDownWithTheSameBits) {
   int turn = 0;
   for (const char* method : {"jacobi", "gauss-seidel", "sor"}) {
     for (const char* boundary : edges) {
-      box.write("tall.yaml", fmt::format("grid: {{nx: 7, ny: 151}}\ninitial: sin(9 * x * y)\nboundary: "
+      // The larger one is assembled in several pieces.
+      const char* size = turn % 3 == 1 ? "nx: 201, ny: 403" : "nx: 7, ny: 151";
+      box.write("tall.yaml", fmt::format("grid: {{{}}}\ninitial: sin(9 * x * y)\nboundary: "
                                          "{}\nequation: {}\nsolver: {{method: {}}}",
-                                         boundary, equations[turn++ / 3], method));
+                                         size, boundary, equations[turn++ / 3], method));
       ASSERT_EQ(box.gridsolve("run tall.yaml --sweeps 50 --fuse 1 --force -o upright.h5").status, 0);
       ASSERT_EQ(box.gridsolve("run tall.yaml --sweeps 13 --force -o lying.h5").status, 0);
       ASSERT_EQ(box.gridsolve("run --resume lying.h5 --sweeps 50").status, 0);
