@@ -52,7 +52,7 @@ void relax(const System& system, Backend& backend, const SolverSettings& setting
   const Index fuse = backend.execution().fuse.value_or(1), first = outcome.iterations;
   const double start = backend.clock(),
                earlier_seconds = outcome.history.empty() ? 0 : outcome.history.back().seconds;
-  const Index in_flight = check_every > 0 ? fuse * backend.passes_in_flight() : fuse;
+  const Index in_flight = fuse * backend.passes_in_flight();
 
   // Runs sweeps (done, end], and returns the totals of their checks.
   const auto run = [&](Index done, Index end, Index every) {

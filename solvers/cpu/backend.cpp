@@ -38,6 +38,8 @@ class CpuBackend final : public Backend {
     return sweep(pass, {{inner, arrive}});
   }
 
+  int passes_in_flight() const override { return sweeper_.passes_in_flight(); }
+
   void undo() override { std::swap(loaded_.u, *spare_); }
 
   void provide(multigrid::Executors& executors) override {

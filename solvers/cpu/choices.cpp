@@ -90,4 +90,17 @@ SlabShape slab_shape(const Topology& topology, Index depth, bool stored, int thr
   return {ceil_div(rows, slabs == 1 ? 1 : round_up(slabs, lesser(threads, rows / 16))), chunk, true};
 }
 
+int passes_in_flight(const Topology& topology, Index depth, bool stored, int threads) {
+  const SlabShape shape = slab_shape(topology, depth, stored, threads);
+  if (!shape.one_trip) return 1;
+  // In diagonals: how far a slab trails the one below, and how far it has to go.
+  const Index delay = shape.chunk + 2 * depth + shape.height,
+              trip = topology.x.size + shape.height + 3 * depth;
+  const Index slabs = ceil_div(topology.y.size + depth - 1, shape.height), working = lesser(slabs, threads);
+  // A thread's next slab should be ready when it is, and the start should take a small share of the time.
+  const Index ready = slabs > threads ? ceil_div(threads * delay, trip) : 1;
+  const Index amortised = ceil_div(8 * (working - 1) * delay, ceil_div(slabs, threads) * trip);
+  return static_cast<int>(std::clamp<Index>(greater(ready, amortised), 1, 16));
+}
+
 }  // namespace gridsolve::cpu

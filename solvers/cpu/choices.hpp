@@ -30,4 +30,7 @@ struct SlabShape {
 
 SlabShape slab_shape(const Topology& topology, Index depth, bool stored, int threads);
 
+// How many such passes should follow one another along the slabs before the threads meet.
+int passes_in_flight(const Topology& topology, Index depth, bool stored, int threads);
+
 }  // namespace gridsolve::cpu

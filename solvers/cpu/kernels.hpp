@@ -66,17 +66,25 @@ void run_serial(const Job<T>& job, const Stage& stage, Rect area, Worker<T>& wor
 // Gauss-Seidel cuts the grid into slabs of rows. Threads take them in turn, each trailing the one below.
 class alignas(64) Slab {
  public:
-  // Progress is in columns or diagonals, and counts on through each trip along the slab.
-  void publish(Index columns) { finished_.store(columns, std::memory_order_release); }
+  // Progress on this trip along the slab, in columns or diagonals.
+  void publish(Index columns) { finished_.store(trips_ * kTrip + columns, std::memory_order_release); }
   void wait_for_the_one_below(Index columns) const {
-    while (below != nullptr && below->finished_.load(std::memory_order_acquire) < columns)
+    while (below != nullptr && below->finished_.load(std::memory_order_acquire) < trips_ * kTrip + columns)
       std::this_thread::yield();
   }
+  void finish_trip(Index stages) {
+    publish(kTrip / 2);
+    ++trips_;
+    y0 -= stages;
+  }
 
-  Index y0 = 0, height = 0;  // the rows of the first stage. Each later one runs a row lower
+  Index y0 = 0, height = 0;  // the rows of the trip's first stage. Each later one runs a row lower
   const Slab* below = nullptr;
 
  private:
+  static constexpr Index kTrip = Index{1} << 48;
+
+  Index trips_ = 0;
   std::atomic<Index> finished_ = 0;
 };
 

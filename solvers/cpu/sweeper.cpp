@@ -11,17 +11,26 @@ namespace {
 
 bool only_measures(const Pass& pass) { return pass.stages.size() == 1 && !pass.stages.front().updates; }
 
+// The job has one stage.
 template <class T>
-void run_stage_by_stage(const Job<T>& job, Slab& slab, Index chunk, Worker<T>& worker) {
+void run_in_chunks(const Job<T>& job, Slab& slab, Index chunk, Worker<T>& worker) {
   const Extent grid = job.op.topology.extent();
-  for (Index lag = 0; lag < std::ssize(job.stages); ++lag) {
-    for (Index x = 0; x < grid.nx; x += chunk) {
-      const Rect area = intersect({x, slab.y0 - lag, x + chunk, slab.y0 + slab.height - lag}, whole(grid));
-      slab.wait_for_the_one_below(lag * grid.nx + area.x1);
-      run_serial(job, job.stages[lag], area, worker);
-      slab.publish(lag * grid.nx + area.x1);
-    }
+  for (Index x = 0; x < grid.nx; x += chunk) {
+    const Rect area = intersect({x, slab.y0, x + chunk, slab.y0 + slab.height}, whole(grid));
+    slab.wait_for_the_one_below(area.x1);
+    run_serial(job, job.stages.front(), area, worker);
+    slab.publish(area.x1);
   }
+}
+
+void append(Pass& pass, const Pass& next) {
+  for (Stage stage : next.stages) {
+    if (stage.check != Stage::kUnchecked) stage.check += pass.checks;
+    pass.stages.push_back(stage);
+  }
+  pass.norm = next.norm;
+  pass.checks += next.checks;
+  pass.undoable = pass.undoable || next.undoable;
 }
 
 }  // namespace
@@ -31,6 +40,10 @@ Sweeper<T>::Sweeper(Job<T> job, Order order, const ExecutionSettings& execution)
     : job_(job),
       order_(order),
       fused_(*execution.fuse > 1),
+      passes_in_flight_(
+          order == Order::kLexicographic
+              ? cpu::passes_in_flight(job.op.topology, *execution.fuse, job.op.stored(), *execution.threads)
+              : 1),
       parts_(deal_blocks(job.addressing.tiling, *execution.threads, execution.partition)),
       workers_(parts_.size()) {}
 
@@ -44,6 +57,17 @@ bool Sweeper<T>::needs_spare(const Pass& pass) const {
 template <class T>
 typename Sweeper<T>::Result Sweeper<T>::run(const Pass& pass, T* u, T* spare,
                                             const std::optional<Overlap>& overlap) {
+  if (passes_in_flight_ == 1 || pass.area)
+    return run_now(pass, std::array{std::ssize(pass.stages)}, u, spare, overlap);
+  append(waiting_, pass);
+  waiting_depths_.push_back(std::ssize(pass.stages));
+  if (pass.deferred) return {};
+  return run_now(std::exchange(waiting_, {}), std::exchange(waiting_depths_, {}), u, spare, overlap);
+}
+
+template <class T>
+typename Sweeper<T>::Result Sweeper<T>::run_now(const Pass& pass, std::span<const Index> depths, T* u,
+                                                T* spare, const std::optional<Overlap>& overlap) {
   job_.norm = pass.norm;
   for (Worker<T>& worker : workers_) worker.totals.assign(pass.checks, 0);
   const std::span stages(pass.stages);
@@ -58,7 +82,7 @@ typename Sweeper<T>::Result Sweeper<T>::run(const Pass& pass, T* u, T* spare,
       on_team([&](Index i, Index team, Worker<T>&) {
         std::copy(u + size * i / team, u + size * (i + 1) / team, spare + size * i / team);
       });
-    run_in_slabs(stages, result.in_spare ? spare : u, pass.area.value_or(everywhere()));
+    run_in_slabs(stages, depths, result.in_spare ? spare : u, pass.area.value_or(everywhere()));
   } else if (fused_) {
     run_in_bands(stages, u, spare, everywhere());
   } else if (order_ == Order::kSimultaneous) {
@@ -130,28 +154,38 @@ void Sweeper<T>::run_in_bands(std::span<const Stage> stages, const T* in, T* out
 }
 
 template <class T>
-void Sweeper<T>::run_in_slabs(std::span<const Stage> stages, T* u, Rect rows) {
+void Sweeper<T>::run_in_slabs(std::span<const Stage> all, std::span<const Index> depths, T* u, Rect rows) {
   const Topology topology = job_.op.topology;
   // With periodic y the residual of the first row needs the last, so it waits for the whole sweep.
-  const std::size_t pipelined = topology.y.periodic ? 1 : stages.size();
-  job_.stages = stages.first(pipelined), job_.in = job_.out = u;
-  const SlabShape shape =
-      slab_shape(topology, std::ssize(job_.stages), job_.op.stored(), static_cast<int>(workers_.size()));
-  const Index end = rows.y1 < topology.y.size ? rows.y1 : rows.y1 + std::ssize(job_.stages) - 1;
+  const std::span stages = topology.y.periodic ? all.first(1) : all;
+  const Index count = std::ssize(stages);
+  job_.in = job_.out = u;
+  const SlabShape shape = slab_shape(topology, lesser(std::ranges::max(depths), count), job_.op.stored(),
+                                     static_cast<int>(workers_.size()));
+  const Index end = rows.y1 < topology.y.size ? rows.y1 : rows.y1 + count - 1;
+  const std::vector<Index> trips =
+      shape.one_trip ? std::vector(depths.begin(), depths.end()) : std::vector<Index>(count, 1);
   std::vector<Slab> slabs(ceil_div(end - rows.y0, shape.height));
   for (Index i = 0; i < std::ssize(slabs); ++i) {
     slabs[i].y0 = rows.y0 + i * shape.height;
     slabs[i].height = lesser(shape.height, end - slabs[i].y0);
     if (i > 0) slabs[i].below = &slabs[i - 1];
   }
-  on_team(
-      [&](Index thread, Index team, Worker<T>& worker) {
-        for (Index i = thread; i < std::ssize(slabs); i += team) {
-          (shape.one_trip ? run_wavefront<T> : run_stage_by_stage<T>)(job_, slabs[i], shape.chunk, worker);
-        }
-      },
-      slabs.size() > 1);
-  if (pipelined < stages.size()) run_directly(stages.subspan(pipelined), u, u);
+  const auto sweep = [&](Index thread, Index team, Worker<T>& worker) {
+    Job<T> trip = job_;
+    for (Index i = thread; i < std::ssize(slabs); i += team) {
+      Slab& slab = slabs[i];
+      Index done = 0;
+      for (const Index depth : trips) {
+        trip.stages = stages.subspan(std::exchange(done, done + depth), depth);
+        if (slab.y0 + slab.height > 0 && slab.y0 - depth + 1 < topology.y.size)
+          (shape.one_trip ? run_wavefront<T> : run_in_chunks<T>)(trip, slab, shape.chunk, worker);
+        slab.finish_trip(depth);
+      }
+    }
+  };
+  on_team(sweep, slabs.size() > 1);
+  if (stages.size() < all.size()) run_directly(all.subspan(count), u, u);
 }
 
 // One rank's share of a pass: first what needs no halo, and the frame around that once the halo is there.

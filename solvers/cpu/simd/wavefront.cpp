@@ -6,8 +6,6 @@
 #define HWY_TARGET_INCLUDE "solvers/cpu/simd/wavefront.cpp"
 #include <hwy/foreach_target.h>
 
-#include <limits>
-
 #include "solvers/cpu/simd/sheared_slab-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -201,7 +199,6 @@ void wavefront(const Job<T>& job, Slab& slab, Index chunk, Worker<T>& worker) {
     sheared.store(outgoing, first - lag);
     slab.publish(first + chunk - lag - slab.height);  // in the diagonals of the slab above
   }
-  slab.publish(std::numeric_limits<Index>::max());
   GRIDSOLVE_LEAVE_SIMD();
 }
 

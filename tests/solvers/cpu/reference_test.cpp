@@ -2,6 +2,8 @@
 
 #include "solvers/cpu/backend.hpp"
 #include "solvers/cpu/caches.hpp"
+#include "solvers/reference/random_system.hpp"
+#include "solvers/reference/reference.hpp"
 #include "solvers/reference/verify.hpp"
 
 namespace gridsolve {
@@ -75,6 +77,41 @@ TEST(ManyThreads, MatchTheReferenceWithAutomaticChoices) {
     trial.plan.execution.block.reset();
     trial.plan.execution.threads = turn % 2 == 0 ? 16 : 64;
     EXPECT_EQ(reference::mismatch(cpu::make_backend, trial), std::nullopt) << describe(trial);
+  }
+}
+
+TEST(ManyThreads, KeepSeveralGaussSeidelPassesInFlight) {
+  int turn = 0;
+  for (const int threads : {2, 5, 16, 64}) {
+    for (const Form form : {Form::kPoisson, Form::kStored}) {
+      const Index fuse = 5 + 4 * turn, check_every = 3 + turn++;
+      const reference::RandomSystem system({{30 + 7 * turn}, {100 + 3 * threads}}, form, turn);
+      const BackendPlan plan{
+          Precision::kFloat64, {Order::kLexicographic}, false, {.threads = threads, .fuse = fuse}};
+      const auto backend = cpu::make_backend(system, plan);
+      ASSERT_GT(backend->passes_in_flight(), 1);
+      const Index sweeps = std::min(backend->passes_in_flight(), 5) * fuse - 2;
+      const Norm norm = form == Form::kStored ? Norm::kResidual : Norm::kMaxChange;
+      const std::vector<double> start = reference::field_of(*backend, system);
+      std::vector<double> totals;
+      for (Index done = 0; done < sweeps; done += fuse) {
+        Pass pass = plan_pass(system.topology(), Order::kLexicographic, done, lesser(fuse, sweeps - done),
+                              check_every, norm);
+        pass.undoable = done == 0;
+        pass.deferred = done + fuse < sweeps;
+        totals = backend->run(pass);
+      }
+
+      const reference::Relaxed expected = reference::relax(system, plan, sweeps);
+      EXPECT_EQ(reference::field_of(*backend, system), expected.u) << threads;
+      ASSERT_EQ(std::ssize(totals), sweeps / check_every);
+      for (Index i = 0; i < std::ssize(totals); ++i) {
+        const auto& norms = expected.norms.at((i + 1) * check_every - 1);
+        EXPECT_NEAR(totals[i] / norms.total(norm, backend->magnitudes().square_scale), 1, 1e-10);
+      }
+      backend->undo();
+      EXPECT_EQ(reference::field_of(*backend, system), start);
+    }
   }
 }
 
