@@ -81,13 +81,15 @@ SlabShape slab_shape(const Topology& topology, Index depth, bool stored, int thr
     return {chunks == 1 && depth == 1 ? topology.y.size : kSerialRows, ceil_div(topology.x.size, chunks),
             false};
   }
-  // The front crosses two lines of each parity in each row of each array, and stays in L1.
-  const Index tallest = greater(caches().l1 / (4 * 64 * (stored ? 7 : 2)), 16);
+  // The front crosses two lines of each parity in each row of each array, and stays in L1 with room to spare.
+  const Index tallest = greater(caches().l1 * 5 / 6 / (4 * 64 * (stored ? 7 : 2)), 16);
   // Every thread gets the same number of slabs. The last stage lags the first, which adds rows.
   const Index rows = topology.y.size + depth - 1, slabs = ceil_div(rows, tallest);
-  // Long rows suit memory, but a thread can start only when the one below has finished a chunk.
-  const Index chunk = std::clamp<Index>(topology.x.size / (4 * threads) / 32 * 32, 32, 256);
-  return {ceil_div(rows, slabs == 1 ? 1 : round_up(slabs, lesser(threads, rows / 16))), chunk, true};
+  const bool small = rows <= tallest * 5 / 4 && topology.x.size < 2048;
+  // Long rows suit memory, but a thread can start only when the one below has finished a chunk. A chunk
+  // of all arrays stays in L2.
+  const Index chunk = std::clamp<Index>(topology.x.size / (4 * threads) / 32 * 32, 32, stored ? 128 : 256);
+  return {ceil_div(rows, small ? 1 : round_up(slabs, std::clamp<Index>(rows / 16, 1, threads))), chunk, true};
 }
 
 int passes_in_flight(const Topology& topology, Index depth, bool stored, int threads) {
