@@ -3,7 +3,7 @@
 
 #include "solvers/backend.hpp"
 #include "solvers/cpu/caches.hpp"
-#include "solvers/cpu/skew.hpp"
+#include "solvers/skew.hpp"
 
 namespace gridsolve::cpu {
 

@@ -2,6 +2,7 @@
 
 #include "solvers/mpi/ownership.hpp"
 #include "solvers/mpi/world.hpp"
+#include "solvers/skew.hpp"
 
 namespace gridsolve::mpi {
 namespace {
@@ -32,8 +33,8 @@ Spread choose_spread(const Topology& topology, const BackendPlan& plan, int rank
       topology, fewest_rows(plan) ? Extent{1, ranks} : squarest_ranks(topology, ranks).value());
   if (plan.multigrid) return {decomposition, kMultigridHalo, 1};
 
-  const Index per_sweep =
-      std::ssize(plan_pass(topology, plan.relaxation.order, 0, 1, 0, Norm::kResidual).stages);
+  const Order order = plan.relaxation.order;
+  const Index per_sweep = order == Order::kColoured ? 2 : 1;
   const Extent grid = topology.extent(), parts = decomposition.ranks();
   const Index rows = grid.ny / parts.ny, side = parts.nx > 1 ? lesser(grid.nx / parts.nx, rows) : rows;
   // A deep halo around a small rectangle would be mostly redundant work.
@@ -44,7 +45,8 @@ Spread choose_spread(const Topology& topology, const BackendPlan& plan, int rank
   // With periodic y, the first row of a sweep needs the last row of the sweep before.
   if (pipelined(plan)) fuse = topology.y.periodic ? 1 : std::clamp<Index>(rows / 4, 1, fuse);
   // Any sweep may be followed by a stage that measures the residual.
-  return {decomposition, fuse * (per_sweep + 1), static_cast<int>(fuse)};
+  const Pass longest = plan_pass(topology, order, 0, fuse, 1, Norm::kResidual);
+  return {decomposition, Skew(topology, longest.stages).reach(), static_cast<int>(fuse)};
 }
 
 BackendPlan plan_for_rank(BackendPlan plan, const Spread& spread) {

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include "solvers/mpi/executor.hpp"
+#include "solvers/skew.hpp"
 
 namespace gridsolve::mpi {
 namespace {
@@ -67,14 +68,15 @@ void Part::exchange(Index depth) {
 }
 
 std::vector<double> Part::run_behind_halo(Pass pass) {
-  start_exchange(std::ssize(pass.stages));
+  const Index reach = Skew(decomposition().topology(), pass.stages).reach();
+  start_exchange(reach);
   // A seam's colours mean nothing to a window that lies away from it.
   std::erase_if(pass.stages, [&](const Stage& stage) {
     return stage.colour != Stage::kEveryColour && !window_.topology().has_colour(stage.colour);
   });
   pass.area = window_.owned;
   // Working on the frame apart repeats some work along it, which only a large interior makes up for.
-  const Rect inner = decomposition().interior(world().rank, std::ssize(pass.stages));
+  const Rect inner = decomposition().interior(world().rank, reach);
   if (2 * inner.count() > window_.owned.count()) {
     return backend_->run_overlapped(pass, window_.to_window(inner), [&] { finish_exchange(); });
   }

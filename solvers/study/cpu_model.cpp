@@ -19,7 +19,7 @@ Extent distinct(Rect grown, const Topology& topology) {
 }
 
 Rect with_neighbours(Rect area, const Topology& topology) {
-  return cpu::Skew(topology, std::array{Stage{}}).read_for(area);
+  return Skew(topology, std::array{Stage{}}).read_for(area);
 }
 
 }  // namespace
@@ -95,7 +95,7 @@ void CpuModel::sweep_directly(const Stage& stage, Work& work) const {
 }
 
 void CpuModel::sweep_in_bands(const Pass& pass, Work& work) const {
-  const cpu::Skew skew(arrays_.topology, pass.stages);
+  const Skew skew(arrays_.topology, pass.stages);
   for (const auto& [thread, area] : parts_) {
     work.halo += (distinct(skew.read_for(area), arrays_.topology).count() - area.count()) * arrays_.element;
     for (const Rect& strip : cpu::fused_strips(area, skew, arrays_.element)) {

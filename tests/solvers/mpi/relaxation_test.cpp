@@ -33,6 +33,18 @@ TEST(Ranks, MatchTheReferenceWhereTheInteriorOverlapsTheExchange) {
   EXPECT_GT(expect_reference_bits(reference::every_combination({}, {300, 300}, world().size), 7), 25);
 }
 
+// Their halos are shallower than their stages are many.
+TEST(Ranks, MatchTheReferenceAroundOddRings) {
+  for (const Extent largest : {Extent{24, 24}, {150, 150}}) {
+    std::vector<Trial> trials = reference::every_combination({}, largest, 10 + world().size);
+    std::erase_if(trials, [](const Trial& trial) { return trial.plan.relaxation.order != Order::kColoured; });
+    for (Trial& trial : trials) {
+      for (Axis* axis : {&trial.topology.x, &trial.topology.y}) *axis = {greater(axis->size, 2) | 1, true};
+    }
+    EXPECT_GT(expect_reference_bits(trials, 1), 60);
+  }
+}
+
 TEST(Ranks, MatchTheReferenceOnTheEmulatedGpu) {
   EXPECT_GT(
       expect_reference_bits(reference::every_combination({BackendKind::kCuda}, {70, 70}, world().size), 7),

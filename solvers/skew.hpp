@@ -6,7 +6,7 @@
 
 #include "solvers/pass.hpp"
 
-namespace gridsolve::cpu {
+namespace gridsolve {
 
 // An axis counted in the steps by which a change spreads. Red-black's seam takes none: it is updated between
 // the sweeps of its two neighbours, so it goes with the point before it.
@@ -30,8 +30,7 @@ struct Steps {
   static Index laps(Index i, Index ring) { return (i < 0 ? i - ring + 1 : i) / ring; }
 };
 
-class Skew {
- public:
+struct Skew {
   struct Lagged {
     Stage stage;
     Index lag;  // in steps behind the input
@@ -56,9 +55,15 @@ class Skew {
 
   Rect read_for(Rect area) const { return grown(area, depth); }
 
+  // How many points away, at most, lies anything that a point's result depends on.
+  Index reach() const {
+    const auto along = [&](Steps axis) { return axis.span(depth) + (axis.skips_seam ? 1 : 0); };
+    return lesser(greater(along(x), along(y)), std::ssize(stages));
+  }
+
   Steps x, y;
   std::vector<Lagged> stages;
   Index depth = 0;
 };
 
-}  // namespace gridsolve::cpu
+}  // namespace gridsolve
