@@ -21,7 +21,8 @@ VARIABLE = "--set 'equation.conductivity=1+9*x*y'"
 TORUS = "--set 'boundary={all: periodic}' --set equation.reaction=1 --set initial=x*y"
 SWEEPS = "--size 2999 --sweeps 256 --method"
 
-SIZES = ("64", "257", "1021", "2048", "4093", "4096", "8192", "16384", "1048576x32", "32x1048576", "5x20000")
+SIZES = ("64", "257", "1021", "2048", "4093", "4096", "8192", "16384", "5x20000")
+THIN = ("16384x64", "65x16384", "16000x512", "512x16000", "513x16000", "1048576x32", "32x1048576")
 SETTINGS = (
     "--threads 1",
     "--simd avx2",
@@ -33,7 +34,7 @@ SETTINGS = (
 FILES = ("c.npy", "fortran.npy", "plain.h5", "gzip.h5", "grey.png", "table.csv, first_row: top")
 
 RUNS = [
-    *(f"--size {size}" for size in SIZES),
+    *(f"--size {size}" for size in SIZES + THIN),
     *(f"--size 2999 {flags}".strip() for flags in ("", *SETTINGS, SOURCE, VARIABLE, f"{TORUS} {SOURCE}")),
     "--size 2999 --set 'boundary.top={convection: {h: 5, ambient: x}}'",
     "--size 2999 --set 'regions=[{where: (x-.5)^2+(y-.5)^2<.1, value: 2}]'",
@@ -44,6 +45,12 @@ RUNS = [
         f"{SWEEPS} {method} {flags}".strip()
         for method in ("jacobi", "sor", "gauss-seidel")
         for flags in ("", "--threads 1", "--simd avx2", "--precision float32", VARIABLE, TORUS)
+    ),
+    # An odd ring has colours of its own.
+    *(
+        f"--size {side - less} --sweeps {2**32 // side**2} --method sor {TORUS}"
+        for side in (256, 1024, 4096)
+        for less in (1, 0)
     ),
 ]
 
