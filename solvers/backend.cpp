@@ -16,8 +16,9 @@ double backend_bytes(const Topology& topology, const std::optional<Interior>& in
                      const BackendPlan& plan) {
   const std::optional<Interior> form = interior_for(interior, plan.execution);
   if (plan.execution.backend == BackendKind::kCpu) {
+    const int threads = plan.execution.threads.value_or(omp_get_max_threads());
     return cpu::backend_bytes(topology, form, plan) +
-           (plan.multigrid ? multigrid::hierarchy_bytes(topology, form) : 0);
+           (plan.multigrid ? multigrid::hierarchy_bytes(topology, form, threads) : 0);
   }
   // The host assembles the system before it is copied to the device.
   return static_cast<double>(topology.extent().count()) * element_bytes(plan.precision) *

@@ -24,7 +24,7 @@ bool needs_double(const System& system, const Scales& scales) {
 // Four levels down, where algebraic levels cost next to nothing.
 Index handover_points(const System& system) { return greater(points_of(system) / 200, kDirectPoints); }
 
-double level_bytes(const Topology& topology, const Strategy& strategy, double stretch) {
+double level_bytes(const Topology& topology, const Strategy& strategy, double stretch, int threads) {
   const auto [nx, ny] = topology.extent();
   const double element = strategy.wide ? sizeof(double) : sizeof(float);
   const double row = 2 * element * PlaneStorage(PlaneSpec{{topology.x, {1, false}}}).odd;
@@ -35,7 +35,7 @@ double level_bytes(const Topology& topology, const Strategy& strategy, double st
   // Rows near an edge share no coefficients, and short-lived ones near a thread's border do not take turns.
   // On a wide, short grid those are most of them.
   const double distinct = strategy.uniform ? 6 * lesser(ny, 14) + 8 * lesser(ny / 3, 16) : 0;
-  const double short_lived = strategy.conjugate ? 0 : 3 * lesser(ny, 60 * omp_get_max_threads());
+  const double short_lived = strategy.conjugate ? 0 : 3 * lesser(ny, 60 * threads);
   return row * (planes * ny + distinct + short_lived);
 }
 
@@ -71,15 +71,16 @@ const char* hierarchy_name(const System& system, const Strategy& strategy) {
   return strategy.coarsest_points < points_of(system) ? "structured+algebraic" : "algebraic";
 }
 
-double hierarchy_bytes(const Topology& topology, const std::optional<Interior>& interior) {
+double hierarchy_bytes(const Topology& topology, const std::optional<Interior>& interior, int threads) {
   const double stretch = interior ? interior->coefficients.east / interior->coefficients.north : 1;
-  return level_bytes(topology, {interior.has_value(), !interior, false, kDirectPoints}, stretch);
+  return level_bytes(topology, {interior.has_value(), !interior, false, kDirectPoints}, stretch, threads);
 }
 
 double unforeseen_bytes(const System& system, const Strategy& strategy, double anisotropy) {
-  const double bytes = level_bytes(system.topology(), strategy, anisotropy);
+  const int threads = omp_get_max_threads();
+  const double bytes = level_bytes(system.topology(), strategy, anisotropy, threads);
   const double foreseen =
-      hierarchy_bytes(system.topology(), strategy.uniform ? system.interior() : std::nullopt);
+      hierarchy_bytes(system.topology(), strategy.uniform ? system.interior() : std::nullopt, threads);
   return bytes > foreseen ? bytes : 0;
 }
 

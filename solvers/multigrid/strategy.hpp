@@ -16,7 +16,7 @@ std::optional<Strategy> next_strategy(const System& system, Strategy slow);
 const char* hierarchy_name(const System& system, const Strategy& strategy);
 
 // What the first strategy adds to the back end's own arrays, in bytes.
-double hierarchy_bytes(const Topology& topology, const std::optional<Interior>& interior);
+double hierarchy_bytes(const Topology& topology, const std::optional<Interior>& interior, int threads);
 
 // What the structured levels of this strategy take, if that is more than hierarchy_bytes foresaw; otherwise
 // 0.

@@ -25,7 +25,7 @@ class Diagonal {
   using V = hn::Vec<D>;
   static constexpr int kCount = hn::MaxLanes(D{}), kRows = kVectors * kCount;
 
-  // Point i of row r is on diagonal i + r. There are kCount diagonals to a square.
+  // Takes diagonals [begin, end), a square of kCount at a time. Point i of row r is on diagonal i + r.
   static HWY_NOINLINE void sweep(const Job<T>& job, const Stage stage, const Span* rows, Index begin,
                                  Index end, Worker<T>& worker) {
     const Operator<T>& op = job.op;
@@ -57,6 +57,7 @@ class Diagonal {
           to_south = slide_up(d, to_north[kVectors - 1], op.north[rows[0].south_link + first + k]);
 #pragma GCC unroll 4
         for (int g = 0; g < kVectors; ++g) {
+          // What leads west and south is carried over from the last diagonal.
           const T* own = east[g][k];
           auto c = stencil.load_any(
               {own, own, own, north[g][k], leak[g][k], has_rhs ? rhs[g][k] : nullptr, inverse[g][k]}, 0);
@@ -101,7 +102,7 @@ class Diagonal {
     for (int g = 0; g < kVectors; ++g) {
       turn(
           [&](int l) {
-            if (kCount > 1) __builtin_prefetch(array + start_[g][l] + first + 256 / sizeof(T), 0, 3);
+            if (kCount > 1) __builtin_prefetch(array + start_[g][l] + first + 4 * kLine<T>);
             return array + start_[g][l] + first;
           },
           [&](int k) { return squares[g][k]; });

@@ -85,7 +85,7 @@ TEST(ManyThreads, KeepSeveralGaussSeidelPassesInFlight) {
   for (const int threads : {2, 5, 16, 64}) {
     for (const Form form : {Form::kPoisson, Form::kStored}) {
       const Index fuse = 5 + 4 * turn, check_every = 3 + turn++;
-      const reference::RandomSystem system({{30 + 7 * turn}, {100 + 3 * threads}}, form, turn);
+      const reference::RandomSystem system({{30 + 7 * turn}, {300 + 3 * threads}}, form, turn);
       const BackendPlan plan{
           Precision::kFloat64, {Order::kLexicographic}, false, {.threads = threads, .fuse = fuse}};
       const auto backend = cpu::make_backend(system, plan);
